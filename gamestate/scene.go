@@ -54,7 +54,7 @@ type identity struct {
 }
 
 func newScene(number int, virtual rooms.Virtual, floor *maps.Floor, labels *Labels) *scene {
-	return &scene{number: number, virtual: virtual, floor: floor, labels: labels, layout: rooms.NewLayout(floor.Grid, virtual.Subject)}
+	return &scene{number: number, virtual: virtual, floor: floor, labels: labels, layout: rooms.NewLayout(*floor.Grid, virtual.Subject)}
 }
 
 func (s *scene) objectWith(label view.LabelID) (hierarchy.ID, error) {
@@ -76,7 +76,7 @@ func (s *scene) refresh(world *World) {
 	if world == s.world && world.changes == s.changes {
 		return
 	}
-	tree, subject, size := world.tree, s.virtual.Subject, rooms.PageSize(s.floor.Grid)
+	tree, subject, size := world.tree, s.virtual.Subject, rooms.PageSize(*s.floor.Grid)
 	known := s.objects
 	s.world, s.changes = world, world.changes
 	s.path, s.scales = pathTo(tree, s.virtual), scalesOf(subject.Level(), world.setup.Settings.Show)

@@ -145,7 +145,7 @@ func (s *Stage) exit(v *Visitor) error {
 func (s *Stage) pageShowing(room rooms.Virtual, selected selection) rooms.Virtual {
 	if selected.made {
 		if position, ok := s.world.tree.Position(selected.id, room.Subject); ok {
-			room.Page = position / rooms.PageSize(s.floorOf(room).Grid)
+			room.Page = position / rooms.PageSize(*s.floorOf(room).Grid)
 		}
 	}
 	return room

@@ -161,8 +161,16 @@ func (t *Tree) host(id ID) *node {
 	return t.admit(id, scope, subnet, nil)
 }
 
-func (t *Tree) subnetOf(host ID) (ID, hosts.Scope) {
-	subnet := t.directory.SubnetOf(host.Addr())
+// SubnetHolding returns the subnet that a Directory puts a host in.
+func SubnetHolding(host ID, directory *hosts.Directory) ID {
+	subnet, _ := subnetOf(host, directory)
+	return subnet
+}
+
+func (t *Tree) subnetOf(host ID) (ID, hosts.Scope) { return subnetOf(host, t.directory) }
+
+func subnetOf(host ID, directory *hosts.Directory) (ID, hosts.Scope) {
+	subnet := directory.SubnetOf(host.Addr())
 	if subnet.AS != 0 {
 		return ASID(host.key.Site, subnet.AS), subnet.Scope
 	}

@@ -1,7 +1,9 @@
 package maps
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/flowhall/flowhall/maps/internal/mapfile"
@@ -22,7 +24,7 @@ func compile(parsed []mapfile.Entity) (*Plan, error) {
 	if len(entities) == 0 || entities[0].class() != "worldspawn" {
 		return nil, mistake(1, "a map must begin with its worldspawn entity")
 	}
-	var plan Plan
+	plan := Plan{Reuse: true}
 	for _, level := range []struct {
 		name  string
 		floor **Floor
@@ -36,7 +38,7 @@ func compile(parsed []mapfile.Entity) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		*level.floor = floor
+		*level.floor, plan.Floors = floor, append(plan.Floors, floor)
 	}
 	return &plan, nil
 }
@@ -78,7 +80,13 @@ func compileFloor(level string, entities []*entity) (*Floor, error) {
 		return nil, err
 	}
 	origin := grid.origin()
-	floor := &Floor{Name: level, Box: space.minus(origin), Grid: readGrid(grid), Brushes: []Brush{}, Lights: []Light{}}
+	floor := &Floor{Name: level, Box: space.minus(origin), Grid: new(readGrid(grid)), Lights: []Light{}, Origin: origin, Exits: []Box{}, Teleports: []Teleport{}}
+	for i := range floor.Grid.Rows * floor.Grid.Columns {
+		floor.Places = append(floor.Places, Place{Position: floor.Grid.Place(float64(i%floor.Grid.Columns), float64(i/floor.Grid.Columns))})
+	}
+	slices.SortStableFunc(floor.Places, func(a, b Place) int { return cmp.Compare(a.Position.length(), b.Position.length()) })
+	floor.Places = floor.Places[:min(len(floor.Places), MaxPlaces)]
+	floor.Spacing, floor.Others = floor.Grid.Spacing, floor.Grid.Place(float64(floor.Grid.Columns), float64(floor.Grid.Rows-1)/2)
 	if max(floor.Min.length(), floor.Max.length()) > maxReach {
 		return nil, mistake(room.Line, "the func_room reaches more than %d units from its info_grid", maxReach)
 	}
@@ -99,7 +107,7 @@ func compileFloor(level string, entities []*entity) (*Floor, error) {
 		if err != nil {
 			return nil, err
 		}
-		floor.Exit = new(exit.box().minus(origin))
+		floor.Exits = []Box{exit.box().minus(origin)}
 	}
 	for _, e := range entities {
 		floor.furnish(e, origin)
@@ -122,7 +130,7 @@ func (f *Floor) furnish(e *entity, origin Vector) {
 	case "worldspawn", "func_group", "func_detail":
 		for _, drawn := range e.Brushes {
 			if brush := e.brush(drawn, origin); f.contains(bounds(brush).centre()) {
-				f.Brushes = append(f.Brushes, brush)
+				f.add(brush)
 			}
 		}
 	case "light":
@@ -130,4 +138,29 @@ func (f *Floor) furnish(e *entity, origin Vector) {
 			f.Lights = append(f.Lights, Light{position, Vector(e.numbers("_color", 1, 1, 1)), e.number("light", 300, 0, 100000)})
 		}
 	}
+}
+
+func (f *Floor) add(brush Brush) {
+	solid := Solid{Box: bounds(brush)}
+	for _, face := range brush.Faces {
+		solid.Planes = append(solid.Planes, [4]float64{face.Normal[0], face.Normal[1], face.Normal[2], face.Distance})
+		if strings.HasPrefix(face.Texture, "common/") {
+			continue
+		}
+		i := slices.IndexFunc(f.Meshes, func(m Mesh) bool { return m.Texture == face.Texture })
+		if i < 0 {
+			i, f.Meshes = len(f.Meshes), append(f.Meshes, Mesh{Texture: face.Texture})
+		}
+		mesh := &f.Meshes[i]
+		first := uint32(len(mesh.Positions) / 3)
+		for n, point := range face.Points {
+			for axis := range point {
+				mesh.Positions, mesh.Normals = append(mesh.Positions, float32(point[axis])), append(mesh.Normals, float32(face.Normal[axis]))
+			}
+			if n >= 2 {
+				mesh.Triangles = append(mesh.Triangles, first, first+uint32(n)-1, first+uint32(n))
+			}
+		}
+	}
+	f.Solids = append(f.Solids, solid)
 }

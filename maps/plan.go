@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/flowhall/flowhall/maps/internal/mapfile"
 )
@@ -24,13 +25,34 @@ const maxFileSize = 16 << 20
 //go:embed builtin/hall.map
 var hall string
 
-// A Plan has one Floor for each level of the hierarchy. The pool's rooms are
-// copies of them.
+// A Plan is the rooms of a map. It is never changed.
 type Plan struct {
-	Name, Text string // of the map that it was parsed from
+	Name, Text string // of the map that it was parsed from; Name has no folder and no .map
 	Hash       string // HashOf(Text)
 
+	// Reuse says that one drawn room may show several subnets or hosts, so that
+	// saved positions are offsets.
+	Reuse bool
+	Show  Show
+
+	// Floors is all of them, the lobby first.
+	Floors []*Floor
+	// Subnet and Host show what no Place leads to, in any number of copies. They
+	// are never nil, and may be other Floors over again.
 	Lobby, Subnet, Host *Floor
+	// Reusable are the only rooms that show hosts, if there are any.
+	Reusable []*Floor
+}
+
+// Show says which metric drives each channel of the scene.
+type Show struct{ Size, Spin, Colour, Bounce Channel }
+
+// A Channel shows a metric from Min to Max. The zero Channel is the default.
+type Channel struct {
+	// Metric is "connections", "bytes", "packet_rate" or "bit_rate", for which Min
+	// and Max may both be 0, or else the name of an outside metric.
+	Metric   string
+	Min, Max float64
 }
 
 // HashOf returns the short hash by which a log and a client know a map's text.
@@ -41,49 +63,12 @@ func HashOf(text string) string {
 
 // Floor returns the floor with the given name, or nil.
 func (p *Plan) Floor(name string) *Floor {
-	for _, floor := range []*Floor{p.Lobby, p.Subnet, p.Host} {
+	for _, floor := range p.Floors {
 		if floor.Name == name {
 			return floor
 		}
 	}
 	return nil
-}
-
-// A Floor is the geometry of one kind of room, relative to its grid's centre.
-type Floor struct {
-	Name string `json:"name"`
-	Box
-	Brushes []Brush `json:"brushes"`
-	Lights  []Light `json:"lights"`
-	Spawn   Spawn   `json:"spawn"`
-	Grid    Grid    `json:"grid"`
-	Exit    *Box    `json:"exit"` // nil in the lobby
-}
-
-// A Light shines in all directions.
-type Light struct {
-	Position  Vector  `json:"position"`
-	Colour    Vector  `json:"colour"`
-	Intensity float64 `json:"intensity"`
-}
-
-// A Spawn is where people arrive.
-type Spawn struct {
-	Position Vector  `json:"position"` // of the feet
-	Yaw      float64 `json:"yaw"`      // in degrees
-}
-
-// A Grid is the places where objects stand.
-type Grid struct {
-	First   Vector  `json:"first"` // in the north-west corner
-	Columns int     `json:"columns"`
-	Rows    int     `json:"rows"`
-	Spacing float64 `json:"spacing"`
-}
-
-// Place returns the position of a column and row.
-func (g *Grid) Place(column, row float64) Vector {
-	return g.First.plus(Vector{column, -row, 0}.times(g.Spacing))
 }
 
 // Load returns the Plan of the built-in map with that name, or else of a file.
@@ -118,6 +103,6 @@ func Parse(name, text string) (*Plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s, %w", name, err)
 	}
-	plan.Name, plan.Text, plan.Hash = filepath.Base(name), text, HashOf(text)
+	plan.Name, plan.Text, plan.Hash = strings.TrimSuffix(filepath.Base(name), ".map"), text, HashOf(text)
 	return plan, nil
 }

@@ -18,13 +18,13 @@ func TestBuiltInMap(t *testing.T) {
 	}
 	for name, brushes := range map[string]int{"lobby": 9, "subnet": 12, "host": 12} {
 		floor := plan.Floor(name)
-		if len(floor.Brushes) != brushes || len(floor.Lights) != 1 || (floor.Exit == nil) != (name == "lobby") {
-			t.Errorf("%s has %d brushes, %d lights and exit %v", name, len(floor.Brushes), len(floor.Lights), floor.Exit)
+		if len(floor.Solids) != brushes || len(floor.Lights) != 1 || (len(floor.Exits) == 0) != (name == "lobby") {
+			t.Errorf("%s has %d brushes, %d lights and exit %v", name, len(floor.Solids), len(floor.Lights), floor.Exits)
 		}
 		if floor.Spawn != (Spawn{Vector{0, -1152, 0}, 90}) || floor.Grid.Place(15, 15) != (Vector{960, -960, 0}) {
 			t.Errorf("%s has spawn %v and grid %v", name, floor.Spawn, floor.Grid)
 		}
-		if got, want := bounds(floor.Brushes[0]), (Box{Vector{-1312, -1312, -16}, Vector{1312, 1312, 0}}); got != want {
+		if got, want := floor.Solids[0].Box, (Box{Vector{-1312, -1312, -16}, Vector{1312, 1312, 0}}); got != want {
 			t.Errorf("the floor of %s is %v, want %v", name, got, want)
 		}
 	}

@@ -56,6 +56,10 @@ func (w *frameWriter) writeUpdate(current view.Update) error {
 		Ride:      ifChanged(current.Ride, w.sent.Ride, &news),
 		Recording: ifChanged(current.Recording, w.sent.Recording, &news),
 		Sources:   ifChanged(current.Sources, w.sent.Sources, &news),
+		Map:       ifChanged(current.Map, w.sent.Map, &news),
+		Uplink:    ifChanged(current.Uplink, w.sent.Uplink, &news),
+		Alerts:    ifChanged(current.Alerts, w.sent.Alerts, &news),
+		Filter:    ifChanged(current.Filter, w.sent.Filter, &news),
 		Replies:   current.Replies,
 	}
 	if w.sent = current; !news && len(update.Replies) == 0 {

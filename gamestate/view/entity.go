@@ -53,6 +53,7 @@ const (
 	Ghost                       // a person who was there at the time that is replayed
 	Stale                       // an outside metric that it shows is out of date
 	Estimated                   // its figures are scaled up from samples
+	Dimmed                      // the client's filter picks none of its traffic
 )
 
 // A Point is a position in map units from the room's origin. Z is up.

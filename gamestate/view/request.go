@@ -39,6 +39,10 @@ const (
 	Exit    Action = "exit"    // go to the room's parent
 	Respawn Action = "respawn" // go back to the start of the lobby
 	Select  Action = "select"  // inspect the object with Label; 0 is none
+	Filter  Action = "filter"  // pick traffic by Filter; "" is all
+
+	Drag  Action = "drag"  // show the room the object with Label at Position
+	Place Action = "place" // save that Position; without one, the default
 
 	Seek      Action = "seek" // go to the second at Time
 	Step      Action = "step" // pause, Seconds later or earlier
@@ -52,12 +56,14 @@ const (
 
 // A Command is a request that is sent reliably and gets a Reply.
 type Command struct {
-	ID      uint32  `json:"id"`
-	Action  Action  `json:"action"`
-	Version int     `json:"version,omitempty"`
-	Room    string  `json:"room,omitempty"`
-	Select  string  `json:"select,omitempty"`
-	Label   LabelID `json:"label,omitempty"`
+	ID       uint32  `json:"id"`
+	Action   Action  `json:"action"`
+	Version  int     `json:"version,omitempty"`
+	Room     string  `json:"room,omitempty"`
+	Select   string  `json:"select,omitempty"`
+	Label    LabelID `json:"label,omitempty"`
+	Filter   string  `json:"filter,omitempty"` // also of a hello
+	Position *Point  `json:"position,omitempty"`
 
 	Time    time.Time `json:"time,omitzero"` // also of a hello
 	Seconds int       `json:"seconds,omitempty"`

@@ -48,6 +48,10 @@ type Update struct {
 	Ride      *Ride      `json:"ride,omitempty"`
 	Recording *Recording `json:"recording,omitempty"`
 	Sources   *Sources   `json:"sources,omitempty"`
+	Map       *Map       `json:"map,omitempty"`
+	Uplink    *Uplink    `json:"uplink,omitempty"`
+	Alerts    *Alerts    `json:"alerts,omitempty"`
+	Filter    *Sieve     `json:"filter,omitempty"`
 	Replies   []Reply    `json:"replies,omitempty"`
 }
 
@@ -103,7 +107,7 @@ type Link struct {
 // A Scale maps a metric to a channel. Level 0 is zero; levels 1 to 255 run from
 // Min to Max logarithmically.
 type Scale struct {
-	Channel string  `json:"channel"` // "size", "spin" or "colour"
+	Channel string  `json:"channel"` // "size", "spin", "colour" or "bounce"
 	Metric  string  `json:"metric"`  // "connections", "bytes", "packet_rate" or "bit_rate"
 	Min     float64 `json:"min"`
 	Max     float64 `json:"max"`
@@ -143,6 +147,7 @@ type Subject struct {
 	Detail      string    `json:"detail"`
 	Tracked     bool      `json:"tracked"`             // false before its first packet and once it expired
 	Estimated   bool      `json:"estimated,omitempty"` // from samples
+	Moved       bool      `json:"moved,omitempty"`     // it has a saved position
 	Total       Traffic   `json:"total"`
 	Parts       []Traffic `json:"parts"` // they sum to Total
 	Connections uint64    `json:"connections"`
@@ -188,6 +193,7 @@ type Occupant struct {
 
 // A Reply answers the Command with the same ID, after the changes that it made.
 type Reply struct {
-	ID    uint32 `json:"id"`
-	Error string `json:"error,omitempty"`
+	ID     uint32 `json:"id"`
+	Error  string `json:"error,omitempty"`
+	Column int    `json:"column,omitempty"` // of a filter's mistake
 }

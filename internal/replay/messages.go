@@ -32,6 +32,7 @@ const (
 	actedID
 	originsID
 	measuredID
+	alertedID
 )
 
 // maxUnpacked is the most bytes that a compressed body may hold.
@@ -56,6 +57,7 @@ var jsonKinds = []jsonKind{
 	{actedID, "action", gamestate.Acted{}, false},
 	{originsID, "origins", gamestate.Origins{}, true},
 	{measuredID, "metrics", gamestate.Measured{}, true},
+	{alertedID, "alert", gamestate.Alerted{}, true},
 }
 
 func jsonKindOf(id aar.MessageID) (jsonKind, bool) {

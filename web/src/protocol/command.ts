@@ -1,4 +1,5 @@
 import { type Bytes, MessageType } from "./bytes";
+import type { Point } from "./entity";
 
 export const protocolVersion = 1;
 
@@ -18,6 +19,8 @@ export type Command =
   | ({ action: "enter" } & Place)
   | { action: "open"; label: number }
   | { action: "select"; label?: number }
+  | { action: "filter"; filter?: string }
+  | { action: "drag" | "place"; label: number; position?: Point }
   | { action: "seek"; time: string }
   | { action: "step"; seconds: number }
   | { action: "speed"; speed: number }

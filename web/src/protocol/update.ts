@@ -70,6 +70,8 @@ export interface Subject {
   last_seen?: string;
   /** Its numbers are scaled up from samples. */
   estimated?: boolean;
+  /** It has a saved position. */
+  moved?: boolean;
   facts: Fact[] | null;
   links: Link[] | null;
 }
@@ -144,6 +146,61 @@ export interface Clock {
   private?: boolean;
 }
 
+export interface MapStatus {
+  name: string;
+  /** Of its file as last saved, which is not in use. */
+  errors?: string[];
+}
+
+/** A local host's part in the uplink, in bits a second. */
+export interface Talker {
+  title: string;
+  /** Its ref, and so its room's. */
+  host: string;
+  in: number;
+  out: number;
+  peer: string;
+  service: string;
+  /** The ref of its largest flow with that peer. */
+  flow: string;
+}
+
+/** The bits a second between local and outside addresses. */
+export interface Uplink {
+  /** 0 if none is declared. */
+  speed: number;
+  in: number;
+  out: number;
+  talkers: Talker[];
+}
+
+export type AlertKind = "sweep" | "portscan" | "flood" | "saturation";
+export type AlertState = "open" | "acknowledged" | "closed";
+
+export interface AlertBrief {
+  id: string;
+  kind: AlertKind;
+  state: AlertState;
+  raised: string;
+  /** To its object, with its title for text. */
+  link: Link;
+}
+
+export interface Alerts {
+  open: number;
+  acknowledged: number;
+  latest: AlertBrief[];
+  /** What sampling hides from the detectors. */
+  blind?: string;
+}
+
+/** The filter, and what it picks in the room. */
+export interface Sieve {
+  text: string;
+  members: number;
+  total?: Traffic;
+}
+
 /** The parts that changed; each replaces its former value. */
 export interface Update {
   welcome?: Welcome;
@@ -155,7 +212,11 @@ export interface Update {
   ride?: Ride;
   recording?: Recording;
   sources?: Sources;
-  replies?: { id: number; error?: string }[];
+  map?: MapStatus;
+  uplink?: Uplink;
+  alerts?: Alerts;
+  filter?: Sieve;
+  replies?: { id: number; error?: string; column?: number }[];
 }
 
 export function decodeUpdate(message: Uint8Array): Update {

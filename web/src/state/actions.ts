@@ -1,5 +1,6 @@
 import { localZone, utc } from "../format/time";
 import type { Place, Send } from "../protocol/command";
+import type { Point } from "../protocol/entity";
 import type { RoomObject } from "./objects";
 import type { Drawer, Store } from "./store";
 
@@ -35,6 +36,16 @@ export class Actions {
 
   respawn(): Promise<boolean> {
     return this.command({ action: "respawn" });
+  }
+
+  /** Shows an object at a position to all in the room. Without one, lets go of it. */
+  drag(object: RoomObject, position?: Point): Promise<boolean> {
+    return this.command({ action: "drag", label: object.entity.label, position });
+  }
+
+  /** Saves an object's position. Without one, it goes back to its place. */
+  place(object: RoomObject, position?: Point): Promise<boolean> {
+    return this.command({ action: "place", label: object.entity.label, position });
   }
 
   /** Follows a ghost; without one, stops following. */

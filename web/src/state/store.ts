@@ -7,15 +7,19 @@ import type { Floor } from "../protocol/floor";
 import { type Frustum, noFrustum } from "../protocol/input";
 import type { Label } from "../protocol/strings";
 import type {
+  Alerts,
   Clock,
+  MapStatus,
   Recording,
   Ride,
   Room,
   Roster,
   Selection,
+  Sieve,
   Sources,
   Subject,
   Update,
+  Uplink,
   Welcome,
 } from "../protocol/update";
 import { objectsOf } from "./objects";
@@ -49,6 +53,10 @@ export class Store {
   readonly ride = signal<Ride | null>(null);
   readonly recording = signal<Recording | null>(null);
   readonly sources = signal<Sources>({});
+  readonly map = signal<MapStatus | null>(null);
+  readonly uplink = signal<Uplink | null>(null);
+  readonly alerts = signal<Alerts>({ open: 0, acknowledged: 0, latest: [] });
+  readonly filter = signal<Sieve>({ text: "", members: 0 });
   /** By slot; null until the room's first snapshot. */
   readonly entities = signal<readonly Entity[] | null>(null);
   readonly labels = signal<ReadonlyMap<number, Label>>(new Map());
@@ -108,6 +116,10 @@ export class Store {
     if (update.ride) this.ride.value = update.ride.person ? update.ride : null;
     if (update.sources) this.sources.value = update.sources;
     if (update.recording) this.recording.value = update.recording;
+    if (update.map) this.map.value = update.map;
+    if (update.uplink) this.uplink.value = update.uplink;
+    if (update.alerts) this.alerts.value = update.alerts;
+    if (update.filter) this.filter.value = update.filter;
     if (update.room) {
       if (update.room.ref !== this.room.value?.ref) this.hoveredSlot.value = null;
       this.room.value = update.room;

@@ -1,0 +1,36 @@
+package gamestate
+
+import (
+	"github.com/flowhall/flowhall/hierarchy"
+	"github.com/flowhall/flowhall/hierarchy/detect"
+	"github.com/flowhall/flowhall/hosts"
+	"github.com/flowhall/flowhall/rooms"
+)
+
+// An Alert is a detector's alert as people are told of it.
+type Alert struct {
+	detect.Alert
+	Title   string `json:"title"`
+	Summary string `json:"summary"`
+	Room    string `json:"room"` // the refs that show its object
+	Select  string `json:"select,omitempty"`
+}
+
+// DescribeAlert names and places an alert by a Directory.
+func DescribeAlert(alert detect.Alert, directory *hosts.Directory) Alert {
+	described, subject := Alert{Alert: alert, Title: alert.Title(directory), Summary: alert.Summary()}, alert.Subject()
+	var room rooms.Virtual
+	if subject.Level() == hierarchy.Host {
+		room.Subject = hierarchy.SubnetHolding(subject, directory)
+	}
+	if described.Room = room.String(); subject.Level() != hierarchy.Network {
+		described.Select = subject.String()
+	}
+	return described
+}
+
+// Alerted notes an alert's present state in a log, so that listing alerts needs
+// no replay. It leaves the World as it is. The last one with an ID holds.
+type Alerted Alert
+
+func (Alerted) apply(*World) {}

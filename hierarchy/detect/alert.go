@@ -1,0 +1,87 @@
+package detect
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/flowhall/flowhall/ingest/flow"
+)
+
+// A Kind is what an Alert is about.
+type Kind string
+
+// The kinds of Alert.
+const (
+	Sweep      Kind = "sweep"      // one source tries many addresses
+	PortScan   Kind = "portscan"   // one source tries many ports
+	Flood      Kind = "flood"      // many sources or SYNs at one target
+	Saturation Kind = "saturation" // a declared link is full
+)
+
+// A State is how far an Alert has come.
+type State string
+
+// The states.
+const (
+	Open         State = "open"
+	Acknowledged State = "acknowledged" // it goes on, and someone has seen it
+	Closed       State = "closed"
+)
+
+// Uplink is the Target of the saturation of Settings.Uplink.
+const Uplink = "uplink"
+
+// An Alert is one episode.
+type Alert struct {
+	// ID is the same live, in a replay and from a capture, and unique within a
+	// recording. It fits in a URL's path.
+	ID    string `json:"id"`
+	Kind  Kind   `json:"kind"`
+	State State  `json:"state"`
+
+	Site   flow.Site `json:"site,omitempty"`
+	Source string    `json:"source"` // an address; "" for a flood or saturation
+	Target string    `json:"target"` // an address, a covering prefix, or Uplink
+
+	Start  time.Time `json:"start"`  // of the first evidence
+	Raised time.Time `json:"raised"` // the second in which it was opened
+	End    time.Time `json:"end"`    // of the last evidence so far
+
+	AcknowledgedBy string   `json:"acknowledged_by,omitempty"`
+	Evidence       Evidence `json:"evidence"`
+}
+
+// Evidence is what an Alert rests on. What does not apply to its Kind is zero.
+// Counts are of the whole episode, and lists hold the first MaxExamples.
+type Evidence struct {
+	Attempts uint64 `json:"attempts,omitempty"`
+	Accepted uint64 `json:"accepted,omitempty"`
+	Refused  uint64 `json:"refused,omitempty"`
+	Unused   uint64 `json:"unused,omitempty"` // attempts at ranges declared unused
+
+	TargetCount uint64       `json:"target_count,omitempty"`
+	PortCount   uint64       `json:"port_count,omitempty"`
+	SourceCount uint64       `json:"source_count,omitempty"`
+	Approximate bool         `json:"approximate,omitempty"` // those three are estimates
+	Targets     []netip.Addr `json:"targets,omitempty"`
+	Ports       []string     `json:"ports,omitempty"`    // such as "tcp/445" and "icmp"
+	Answered    []Answer     `json:"answered,omitempty"` // those that accepted come first
+
+	SYNs           uint64 `json:"syns,omitempty"`
+	PeakPacketRate uint64 `json:"peak_packet_rate,omitempty"`
+	PeakBitRate    uint64 `json:"peak_bit_rate,omitempty"`
+	Speed          uint64 `json:"speed,omitempty"`     // of the link, in bits a second
+	Direction      string `json:"direction,omitempty"` // "in", "out" or "both"
+
+	Sampling uint32 `json:"sampling,omitempty"` // the highest rate above 1 among its records
+}
+
+// MaxExamples bounds each list of an Evidence.
+const MaxExamples = 64
+
+// An Answer is a target that replied to an attempt.
+type Answer struct {
+	Address  netip.Addr `json:"address"`
+	Port     string     `json:"port"`
+	Accepted bool       `json:"accepted"` // else it refused
+}
