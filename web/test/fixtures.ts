@@ -1,5 +1,5 @@
 import { type Entity, Flag, Kind, noEntity, type Point, slotCount } from "../src/protocol/entity";
-import type { Brush, Floor } from "../src/protocol/floor";
+import type { Box, Floor, Mesh, Plane, Solid } from "../src/protocol/floor";
 import type { Room } from "../src/protocol/update";
 
 export function host(fields: Partial<Entity> = {}): Entity {
@@ -24,36 +24,48 @@ export function room(fields: Partial<Room> = {}): Room {
   };
 }
 
-export function block([x0, y0, z0]: Point, [x1, y1, z1]: Point, texture = "flowhall/wall"): Brush {
-  const corner = (bits: number): Point => [bits & 1 ? x1 : x0, bits & 2 ? y1 : y0, bits & 4 ? z1 : z0];
-  const face = (normal: Point, distance: number, corners: number[]) => ({
-    texture,
-    normal,
-    distance,
-    points: corners.map(corner),
-  });
+export function block(min: Point, max: Point): Solid {
+  const planes: Plane[] = [
+    [1, 0, 0, max[0]],
+    [-1, 0, 0, -min[0]],
+    [0, 1, 0, max[1]],
+    [0, -1, 0, -min[1]],
+    [0, 0, 1, max[2]],
+    [0, 0, -1, -min[2]],
+  ];
+  return { min, max, planes };
+}
+
+/** The six faces of a box. */
+export function meshOf({ min, max }: Box, texture = "flowhall/wall"): Mesh {
+  const corner = (bits: number) => [0, 1, 2].map((axis) => (bits & (1 << axis) ? max : min)[axis]);
+  const faces = ["1375", "0462", "2673", "0154", "4576", "0231"];
   return {
-    faces: [
-      face([1, 0, 0], x1, [1, 3, 7, 5]),
-      face([-1, 0, 0], -x0, [0, 4, 6, 2]),
-      face([0, 1, 0], y1, [2, 6, 7, 3]),
-      face([0, -1, 0], -y0, [0, 1, 5, 4]),
-      face([0, 0, 1], z1, [4, 5, 7, 6]),
-      face([0, 0, -1], -z0, [0, 2, 3, 1]),
-    ],
+    texture,
+    positions: faces.flatMap((face) => [...face].map(Number).flatMap(corner)),
+    normals: block(min, max).planes.flatMap((plane) => Array(4).fill(plane.slice(0, 3)).flat()),
+    triangles: faces.flatMap((_, face) => [0, 1, 2, 0, 2, 3].map((vertex) => 4 * face + vertex)),
   };
 }
 
 export function floor(fields: Partial<Floor> = {}): Floor {
+  const ground = block([-1280, -1280, -16], [1280, 1280, 0]);
   return {
     name: "lobby",
     min: [-1280, -1280, -16],
     max: [1280, 1280, 128],
-    brushes: [block([-1280, -1280, -16], [1280, 1280, 0], "flowhall/floor")],
+    meshes: [meshOf(ground, "flowhall/floor")],
+    solids: [ground],
     lights: [],
     spawn: { position: [0, -1100, 0], yaw: 90 },
+    exits: [{ min: [-64, 1200, 0], max: [64, 1280, 128] }],
+    teleports: [],
+    places: gridPlaces.map((position) => ({ position })),
+    others: [1088, 0, 0],
+    spacing: 128,
     grid: { first: [-960, 960, 0], columns: 16, rows: 16, spacing: 128 },
-    exit: { min: [-64, 1200, 0], max: [64, 1280, 128] },
+    fog: null,
+    time_of_day: null,
     ...fields,
   };
 }

@@ -11,7 +11,7 @@ import { Picture } from "../src/scene/picture";
 import { pick } from "../src/scene/pointer";
 import { magnificationOf, widthOf } from "../src/scene/sizes";
 import { objectsOf } from "../src/state/objects";
-import { block, floor, gridPlaces, host, slots } from "./fixtures";
+import { floor, gridPlaces, host, slots } from "./fixtures";
 
 const moving = { seconds: 1 / 30, still: false };
 const still = { seconds: 1 / 30, still: true };
@@ -131,13 +131,12 @@ test("the pointer picks the nearer of two objects, and nothing beside them", () 
   expect([pick(discs, 100, 100), pick(discs, 200, 100)]).toEqual([2, undefined]);
 });
 
-test("a floor is brightest under its light, and hides common textures", () => {
+test("a floor is brightest under its light", () => {
   const lit = floor({ lights: [{ position: [512, 256, 200], colour: [1, 1, 1], intensity: 400 }] });
   const { attributes } = bakeSurfaces(lit);
   const vertices = Array.from({ length: attributes.lit.count }, (_, index) => index);
   const [brightest] = vertices.sort((a, b) => attributes.lit.getY(b) - attributes.lit.getY(a));
   expect(new Vector3().fromBufferAttribute(attributes.position, brightest).toArray()).toEqual([512, 256, 0]);
-  expect(bakeSurfaces(floor({ brushes: [block([0, 0, 0], [9, 9, 9], "common/clip")] })).index.count).toBe(0);
 });
 
 test("an unknown texture's colour comes from its name", () => {

@@ -5,26 +5,42 @@ export interface Box {
   max: Point;
 }
 
-export interface Face {
+/** The visible triangles of one texture. */
+export interface Mesh {
   texture: string;
-  normal: Point;
-  distance: number;
-  /** Anticlockwise from outside. */
-  points: Point[];
+  /** Three numbers a vertex, as are `normals`. */
+  positions: number[];
+  normals: number[];
+  /** Three vertices each, anticlockwise from the front. */
+  triangles: number[];
 }
 
-/** A convex solid. */
-export interface Brush {
-  faces: Face[];
+/** An outward normal, and the distance along it. */
+export type Plane = readonly [x: number, y: number, z: number, distance: number];
+
+/** What stops a walker: the convex volume within the box and behind all planes. */
+export interface Solid extends Box {
+  planes: Plane[];
 }
 
 export interface Light {
   position: Point;
   colour: Point;
+  /** About the distance that it reaches. */
   intensity: number;
 }
 
-/** The places of objects: columns run from `first` towards +X, rows towards −Y. */
+/** Where feet arrive, and their yaw in degrees. */
+export interface Spawn {
+  position: Point;
+  yaw: number;
+}
+
+export interface Teleport extends Box {
+  to: Spawn;
+}
+
+/** Places in columns, which run from `first` towards +X, and rows, which run towards −Y. */
 export interface Grid {
   first: Point;
   columns: number;
@@ -32,12 +48,33 @@ export interface Grid {
   spacing: number;
 }
 
-/** The geometry of one kind of room. */
+export interface Fog {
+  /** At which nothing is seen; 0 is no fog. */
+  distance: number;
+  /** Null is the sky's. */
+  colour: Point | null;
+}
+
+/** The geometry of one drawn room. */
 export interface Floor extends Box {
   name: string;
-  brushes: Brush[];
-  lights: Light[] | null;
-  spawn: { position: Point; yaw: number };
-  grid: Grid;
-  exit: Box | null;
+  meshes: Mesh[];
+  solids: Solid[];
+  lights: Light[];
+  spawn: Spawn;
+  exits: Box[];
+  teleports: Teleport[];
+  places: { position: Point }[];
+  /** Where "others" stands when all places are taken. */
+  others: Point;
+  /** The usual distance between two places. */
+  spacing: number;
+  grid: Grid | null;
+  fog: Fog | null;
+  /** In hours. */
+  time_of_day: number | null;
+}
+
+export function centreOf({ min, max }: Box): Point {
+  return [(min[0] + max[0]) / 2, (min[1] + max[1]) / 2, (min[2] + max[2]) / 2];
 }

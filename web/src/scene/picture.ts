@@ -1,7 +1,7 @@
 import { Scene } from "three";
 import { levelColour, mix, palette } from "../format/colours";
 import { type Entity, exitSlot, Kind, type Point, person } from "../protocol/entity";
-import type { Floor } from "../protocol/floor";
+import { centreOf, type Floor } from "../protocol/floor";
 import type { Room } from "../protocol/update";
 import { Arcs } from "./draw/arcs";
 import { Atmosphere } from "./draw/atmosphere";
@@ -45,10 +45,9 @@ export class Picture extends Scene {
 
   showFloor(floor: Floor, layout: Room["layout"]): void {
     this.ground.show(floor, layout === "octet");
-    if (layout === "octet") this.octets.show(floor.grid);
+    if (layout === "octet" && floor.grid) this.octets.show(floor.grid);
     else this.octets.empty();
-    const middle = (axis: 0 | 1 | 2) => ((floor.exit?.min[axis] ?? 0) + (floor.exit?.max[axis] ?? 0)) / 2;
-    this.exit = floor.exit ? [middle(0), middle(1), middle(2)] : undefined;
+    this.exit = floor.exits.map(centreOf)[0];
   }
 
   compose(cast: Cast, entities: readonly Entity[], emphasis: Emphasis): void {

@@ -10,13 +10,8 @@ const north = Math.PI / 2;
  * filled from the middle. Everyone in a room works from the same objects, so no two seats meet.
  */
 export function seatStance(seat: number, objects: readonly Point[], floor: Floor): Stance {
-  const { first, columns, rows, spacing } = floor.grid;
-  const gridCentre: Point = [
-    first[0] + ((columns - 1) * spacing) / 2,
-    first[1] - ((rows - 1) * spacing) / 2,
-    first[2],
-  ];
-  const places = objects.length > 0 ? objects : [gridCentre];
+  const { spacing } = floor;
+  const places = objects.length > 0 ? objects : [floor.places[0]?.position ?? floor.others];
   const xs = places.map(([x]) => x);
   const southmost = Math.min(...places.map(([, y]) => y));
 
@@ -30,7 +25,11 @@ export function seatStance(seat: number, objects: readonly Point[], floor: Floor
   const row = Math.floor((seat % personSlots) / seatsPerRow);
   const side = column % 2 === 0 ? -1 : 1;
   return {
-    position: [middle + side * (Math.floor(column / 2) + 0.5) * step, front - row * step, first[2]],
+    position: [
+      middle + side * (Math.floor(column / 2) + 0.5) * step,
+      front - row * step,
+      places[0]?.[2] ?? 0,
+    ],
     yaw: north,
   };
 }

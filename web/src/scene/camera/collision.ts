@@ -1,6 +1,6 @@
 import { Box3, Plane, Vector3 } from "three";
 import { type Point, person } from "../../protocol/entity";
-import type { Box, Brush } from "../../protocol/floor";
+import type { Box, Solid } from "../../protocol/floor";
 
 const reach = new Vector3(person.width / 2, person.width / 2, person.height / 2);
 /** Moves are made in strides this long at most, so that none passes through a thin wall. */
@@ -18,10 +18,10 @@ export function feetWithin(box: Box3 | Box): Box3 {
 export class Obstacles {
   private readonly solids: { bounds: Box3; planes: Plane[] }[];
 
-  constructor(brushes: readonly Brush[]) {
-    this.solids = brushes.map(({ faces }) => ({
-      bounds: feetWithin(new Box3().setFromArray(faces.flatMap(({ points }) => points).flat())),
-      planes: faces.map(({ normal: [x, y, z], distance }) => {
+  constructor(solids: readonly Solid[]) {
+    this.solids = solids.map((solid) => ({
+      bounds: feetWithin(solid),
+      planes: solid.planes.map(([x, y, z, distance]) => {
         const growth = Math.abs(x) * reach.x + Math.abs(y) * reach.y + (Math.abs(z) - z) * reach.z;
         return new Plane(new Vector3(x, y, z), -distance - growth);
       }),

@@ -33,12 +33,12 @@ export function frame(points: readonly Point[], forward: Vector3, slopes: { x: n
 }
 
 /** The exit, if objects reach so near it that the edge of their shot would cut through it. */
-export function gateNear(objects: readonly Point[], { exit, grid }: Floor): Point[] {
+export function gateNear(objects: readonly Point[], { exits: [exit], spacing }: Floor): Point[] {
   if (!exit) return [];
   const [x, y] = [(exit.min[0] + exit.max[0]) / 2, (exit.min[1] + exit.max[1]) / 2];
   const reached = (axis: 0 | 1, at: number) =>
-    objects.some((place) => place[axis] > at - 4 * grid.spacing) &&
-    objects.some((place) => place[axis] < at + 4 * grid.spacing);
+    objects.some((place) => place[axis] > at - 4 * spacing) &&
+    objects.some((place) => place[axis] < at + 4 * spacing);
   return reached(0, x) && reached(1, y) ? [[x, y, (exit.min[2] + exit.max[2]) / 2]] : [];
 }
 

@@ -36,7 +36,7 @@ export class Walker implements Stance {
   ) {
     this.position = stance.position;
     this.yaw = stance.yaw;
-    this.obstacles = new Obstacles(floor.brushes);
+    this.obstacles = new Obstacles(floor.solids);
   }
 
   get eye(): Vector3 {
@@ -80,7 +80,7 @@ export class Walker implements Stance {
 
   private touching(figures: readonly Figure[]): Figure | "exit" | null {
     const [x, y, z] = this.position;
-    if (this.floor.exit && feetWithin(this.floor.exit).containsPoint(new Vector3(x, y, z))) return "exit";
+    if (this.floor.exits.some((exit) => feetWithin(exit).containsPoint(new Vector3(x, y, z)))) return "exit";
     const touches = ({ foot, size }: Figure) =>
       Math.hypot(foot[0] - x, foot[1] - y) < (size + person.width) / 2 &&
       Math.abs(foot[2] - z) < person.height;

@@ -58,7 +58,12 @@ export class Ground extends Mesh {
   show(floor: Floor, markGrid: boolean): void {
     this.geometry.dispose();
     this.geometry = bakeSurfaces(floor);
-    const { first, columns, rows, spacing } = floor.grid;
+    const { first, columns, rows, spacing } = floor.grid ?? {
+      first: floor.min,
+      columns: 0,
+      rows: 0,
+      spacing: 128,
+    };
     this.grid.set(first[0] - spacing / 2, first[1] + spacing / 2, first[2], spacing);
     this.marked.set(markGrid ? columns : -1, markGrid ? rows : -1);
   }

@@ -1,6 +1,6 @@
 import { BufferGeometry, Color, Float32BufferAttribute, MathUtils, Vector3 } from "three";
 import { type Colour, rgb } from "../../format/colours";
-import type { Face, Floor, Light } from "../../protocol/floor";
+import type { Floor, Light } from "../../protocol/floor";
 
 /** Faces are cut into about so many tiles along the floor's longest side, and lit at the corners. */
 const tilesAcross = 20;
@@ -33,15 +33,21 @@ export function bakeSurfaces(floor: Floor): BufferGeometry {
   const positions: number[] = [];
   const colours: number[] = [];
   const indices: number[] = [];
-  for (const face of floor.brushes.flatMap(({ faces }) => faces)) {
-    if (face.texture.startsWith("common/")) continue;
-    const finish = finishOf(face.texture);
-    const outline = face.points.map((point) => new Vector3(...point));
+  const faces = floor.meshes.flatMap((mesh) =>
+    Array.from({ length: mesh.triangles.length / 3 }, (_, index) => ({
+      mesh,
+      corners: mesh.triangles.slice(3 * index, 3 * index + 3),
+    })),
+  );
+  for (const { mesh, corners } of faces) {
+    const finish = finishOf(mesh.texture);
+    const outline = corners.map((corner) => new Vector3().fromArray(mesh.positions, 3 * corner));
+    const normal = new Vector3().fromArray(mesh.normals, 3 * (corners[0] ?? 0));
     for (const polygon of slice(outline, "x", tile).flatMap((strip) => slice(strip, "y", tile))) {
       const first = positions.length / 3;
       for (const [index, point] of polygon.entries()) {
         positions.push(...point);
-        colours.push(...shade(point, face, finish, floor.lights ?? []));
+        colours.push(...shade(point, normal, finish, floor.lights));
         if (index >= 2) indices.push(first, first + index - 1, first + index);
       }
     }
@@ -52,8 +58,7 @@ export function bakeSurfaces(floor: Floor): BufferGeometry {
     .setAttribute("lit", new Float32BufferAttribute(colours, 3));
 }
 
-function shade(point: Vector3, face: Face, finish: Finish, lights: readonly Light[]): Vector3 {
-  const normal = new Vector3(...face.normal);
+function shade(point: Vector3, normal: Vector3, finish: Finish, lights: readonly Light[]): Vector3 {
   const colour = new Vector3(...finish.colour);
   if (finish.luminous) return colour.multiplyScalar(0.8 + 0.2 * normal.z);
 
