@@ -1,6 +1,10 @@
 package hosts
 
-import "github.com/flowhall/flowhall/ingest/flow"
+import (
+	"iter"
+
+	"github.com/flowhall/flowhall/ingest/flow"
+)
 
 // What operators call the common ports. IANA's registry is not used: it names
 // most ephemeral ports too, and calls DNS "domain".
@@ -22,6 +26,19 @@ var (
 		5060: "sip", 5353: "mdns", 5355: "llmnr", 6081: "geneve", 6343: "sflow", 51820: "wireguard",
 	}
 )
+
+// ServicePorts yields, in no order, the ports that ServiceName gives a name.
+func ServicePorts(name string) iter.Seq2[flow.Protocol, uint16] {
+	return func(yield func(flow.Protocol, uint16) bool) {
+		for protocol, services := range map[flow.Protocol]map[uint16]string{flow.TCP: tcpServices, flow.UDP: udpServices} {
+			for port, service := range services {
+				if service == name && !yield(protocol, port) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // ServiceName returns the usual name of what listens on a port, or "".
 func ServiceName(protocol flow.Protocol, port uint16) string {

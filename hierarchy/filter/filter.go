@@ -4,14 +4,28 @@ package filter
 
 import (
 	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
 )
 
+// Limits on an expression.
+const (
+	MaxLength = 1000 // bytes
+	MaxDepth  = 32   // of brackets and "not"
+)
+
 // A Filter is a parsed expression. It is safe for concurrent use, and a nil Filter
 // picks everything.
-type Filter struct{ text string }
+type Filter struct {
+	text        string
+	root        term
+	needsTotals bool
+}
 
 // An Error is a mistake in an expression.
 type Error struct {
@@ -22,10 +36,27 @@ type Error struct {
 func (e *Error) Error() string { return fmt.Sprintf("column %d: %s", e.Column, e.Message) }
 
 // Parse returns nil for an expression that is blank. Its error is an *Error.
-func Parse(text string) (*Filter, error) { return &Filter{text}, nil }
+func Parse(text string) (*Filter, error) {
+	if len(text) > MaxLength {
+		return nil, &Error{utf8.RuneCountInString(text[:MaxLength]) + 1, fmt.Sprintf("a filter may have at most %d bytes", MaxLength)}
+	} else if strings.TrimSpace(text) == "" {
+		return nil, nil
+	}
+	p := newParser(text)
+	root := p.all()
+	if p.err != nil {
+		return nil, p.err
+	}
+	return &Filter{text, root, p.needsTotals}, nil
+}
 
 // String returns the expression as it was given.
-func (f *Filter) String() string { return f.text }
+func (f *Filter) String() string {
+	if f == nil {
+		return ""
+	}
+	return f.text
+}
 
 // A Flow is what a Filter is asked about.
 type Flow struct {
@@ -37,4 +68,81 @@ type Flow struct {
 
 // Match reports, for each side of a flow, whether what that side sent is picked.
 // The directory gives names and may be nil. It does not allocate.
-func (f *Filter) Match(*Flow, *hosts.Directory) (picked [2]bool) { return [2]bool{true, true} }
+func (f *Filter) Match(candidate *Flow, directory *hosts.Directory) (picked [2]bool) {
+	if f == nil {
+		return [2]bool{true, true}
+	}
+	senders := f.root.senders(candidate, directory)
+	return [2]bool{senders.has(0), senders.has(1)}
+}
+
+// NeedsTotals reports whether the Filter tests a flow's bytes or packets.
+func (f *Filter) NeedsTotals() bool { return f != nil && f.needsTotals }
+
+// NeedsOpener reports whether the Filter tells clients from servers.
+func (f *Filter) NeedsOpener() bool {
+	return f != nil && f.root.any(func(t *term) bool { return t.direction == client || t.direction == server })
+}
+
+// NeedsNames reports whether the Filter asks its Directory.
+func (f *Filter) NeedsNames() bool {
+	return f != nil && f.root.any(func(t *term) bool { return t.op == isNamed || t.op == atSite || t.op == inAS })
+}
+
+// Hosts returns prefixes in one of which every picked flow has an end, if the
+// expression says so.
+func (f *Filter) Hosts() (prefixes []netip.Prefix, ok bool) {
+	if f != nil {
+		prefixes = f.root.bounds()
+	}
+	return prefixes, len(prefixes) > 0
+}
+
+// Named returns the hosts and nets that the expression names, but not under "not".
+func (f *Filter) Named() []netip.Prefix {
+	if f == nil {
+		return nil
+	}
+	return f.root.named()
+}
+
+func (t *term) any(holds func(*term) bool) bool {
+	return holds(t) || slices.ContainsFunc(t.operands, func(operand term) bool { return operand.any(holds) })
+}
+
+func (t *term) bounds() []netip.Prefix {
+	switch t.op {
+	case inPrefix:
+		return []netip.Prefix{t.prefix}
+	case or:
+		if left, right := t.operands[0].bounds(), t.operands[1].bounds(); left != nil && right != nil {
+			return append(left, right...)
+		}
+	case and:
+		left, right := t.operands[0].bounds(), t.operands[1].bounds()
+		if left == nil || right != nil && hostBits(right) < hostBits(left) {
+			return right
+		}
+		return left
+	}
+	return nil
+}
+
+// hostBits measures the widest of some prefixes.
+func hostBits(prefixes []netip.Prefix) (most int) {
+	for _, prefix := range prefixes {
+		most = max(most, prefix.Addr().BitLen()-prefix.Bits())
+	}
+	return most
+}
+
+func (t *term) named() []netip.Prefix {
+	switch t.op {
+	case inPrefix:
+		return []netip.Prefix{t.prefix}
+	case and, or:
+		return append(t.operands[0].named(), t.operands[1].named()...)
+	default:
+		return nil
+	}
+}
