@@ -176,6 +176,7 @@ func TestTheManualHasEveryKeyAndItsDefault(t *testing.T) {
 	}
 	defaults, want := Defaults(), map[string]string{}
 	all := leaves(setting{value: reflect.ValueOf(defaults)})
+	all = append(all, leaves(setting{key: "webhooks[]", value: reflect.ValueOf(Webhook{})})...)
 	for _, s := range append(all, leaves(setting{key: "exports.exporters[]", value: reflect.ValueOf(Exporter{})})...) {
 		switch parts := strings.Split(s.key, "."); {
 		case parts[0] == "show": // a row for each channel

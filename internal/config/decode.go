@@ -210,12 +210,17 @@ func parsePrefix(text string) (netip.Prefix, error) {
 // suggest returns the key that an unknown name in a section was meant to be: one
 // of that name elsewhere, as after wrong indentation, or else the nearest here.
 func suggest(section setting, name string) string {
-	if i := slices.IndexFunc(allKeys(), func(key string) bool { return key == name || strings.HasSuffix(key, "."+name) }); i >= 0 {
-		outer, inner, nested := strings.Cut(allKeys()[i], ".")
-		if !nested {
-			return outer + ", which is not indented"
+	var places []string
+	for _, key := range allKeys() {
+		switch outer, inner, _ := strings.Cut(key, "."); {
+		case key == name:
+			return name + ", which is not indented"
+		case strings.HasSuffix(key, "."+name):
+			places = append(places, fmt.Sprintf("%s, indented under %s", inner, outer))
 		}
-		return fmt.Sprintf("%s, indented under %s", inner, outer)
+	}
+	if len(places) > 0 {
+		return strings.Join(places, ", or ")
 	}
 	var known []string
 	for _, field := range section.fields() {

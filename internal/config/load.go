@@ -125,7 +125,7 @@ func readText(path string) ([]byte, error) {
 }
 
 // readVariable sets one key. A list is separated by commas, but one of
-// exporters is written in YAML.
+// exporters or webhooks is written in YAML.
 func (d *decoder) readVariable(name, text string, settings *Settings) {
 	all := leaves(setting{value: reflect.ValueOf(settings).Elem()})
 	var known []string
@@ -145,7 +145,7 @@ func (d *decoder) readVariable(name, text string, settings *Settings) {
 		}
 		if isSection(s.value.Type().Elem()) {
 			if err := yaml.Unmarshal([]byte(text), node); err != nil || node.Kind != yaml.DocumentNode {
-				d.fail(name, s.key, errors.New("write it in YAML, like [{address: 192.0.2.1, sampling_rate: 100}]"))
+				d.fail(name, s.key, fmt.Errorf("write it in YAML, like [{%s: …}]", s.value.Type().Elem().Field(0).Tag.Get("yaml")))
 				return
 			}
 			node = node.Content[0]

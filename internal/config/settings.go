@@ -20,6 +20,7 @@ type Settings struct {
 	Listen string `yaml:"listen"` // "" leaves it to the command, as for Data and Map
 	Data   string `yaml:"data" path:"always"`
 	Map    string `yaml:"map" path:"unless a name"`
+	URL    string `yaml:"url"` // under which people reach the server, for links
 
 	Interfaces  []string `yaml:"interfaces"`
 	Promiscuous bool     `yaml:"promiscuous"`
@@ -29,6 +30,10 @@ type Settings struct {
 	Inventory  string   `yaml:"inventory" path:"always"`
 	MMDB       []string `yaml:"mmdb" path:"always"`
 	ReverseDNS bool     `yaml:"reverse_dns"`
+
+	Uplink    Speed     `yaml:"uplink"`
+	Detectors Detectors `yaml:"detectors"`
+	Webhooks  []Webhook `yaml:"webhooks"`
 
 	Exports   Exports   `yaml:"exports"`
 	Recording Recording `yaml:"recording"`
@@ -134,6 +139,7 @@ func (s *Settings) problems() problems {
 		p.require(!slices.Contains(s.Interfaces[:i], name), "interfaces", "%s is given twice, which would count its traffic twice", name)
 	}
 	p.require(len(s.Interfaces) < 2 || !slices.Contains(s.Interfaces, "any"), "interfaces", "any includes the others, whose traffic would count twice")
+	s.checkAlerts(&p)
 	s.Exports.check(&p)
 	s.Recording.check(&p)
 	s.Limits.check(&p)

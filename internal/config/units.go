@@ -91,3 +91,39 @@ func (s Size) String() string {
 
 // Type names the value in a command's help.
 func (Size) Type() string { return "size" }
+
+// A Speed is bits a second, written like 500M or 1 Gbit/s. A pointer to one is a
+// pflag.Value.
+type Speed uint64
+
+// A capital B before the "/s" or "ps" may mean bytes, and so is refused.
+var speedShape = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?((?i)[kmgt]?)((?i:bits?(?:/s)?)|b/s|bps|b|)$`)
+
+// Set parses text, which needs a unit unless it is 0.
+func (s *Speed) Set(text string) error {
+	parts := speedShape.FindStringSubmatch(text)
+	if parts == nil || parts[1] == text && text != "0" {
+		return fmt.Errorf("%.60q is not a speed in bits; write it like 500M or 1 Gbit/s", text)
+	}
+	speed, _ := strconv.ParseFloat(parts[1], 64) // infinite if too large
+	if parts[2] != "" {
+		speed *= math.Pow(1000, float64(1+strings.Index("kmgt", strings.ToLower(parts[2]))))
+	}
+	if speed > 1e15 {
+		return fmt.Errorf("%.60q is more than any link's speed", text)
+	}
+	*s = Speed(math.Round(speed))
+	return nil
+}
+
+// String uses the largest unit that is exact.
+func (s Speed) String() string {
+	scales := []string{"", "k", "M", "G", "T"}
+	for s != 0 && s%1000 == 0 && len(scales) > 1 {
+		s, scales = s/1000, scales[1:]
+	}
+	return fmt.Sprintf("%d %sbit/s", uint64(s), scales[0])
+}
+
+// Type names the value in a command's help.
+func (Speed) Type() string { return "speed" }

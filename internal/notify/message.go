@@ -1,0 +1,91 @@
+package notify
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/internal/config"
+	"github.com/flowhall/flowhall/internal/safetext"
+)
+
+const leftOutEvent = "left_out"
+
+// A message is the body of the JSON format.
+type message struct {
+	Event   string           `json:"event"`
+	Sent    time.Time        `json:"sent"` // is signed, so that a receiver can refuse an old body
+	Link    string           `json:"link,omitempty"`
+	Alert   *gamestate.Alert `json:"alert,omitempty"`
+	LeftOut int              `json:"left_out,omitempty"`
+}
+
+func (m message) subject() string {
+	if m.Alert == nil {
+		return "the count of what was left out"
+	}
+	return fmt.Sprintf("alert %s (%s)", m.Alert.ID, m.Event)
+}
+
+func (m message) encode(format, base string) ([]byte, error) {
+	m.Sent, m.Link = time.Now().UTC().Truncate(time.Second), link(base, m.Alert)
+	if format == config.Slack {
+		return json.Marshal(m.forSlack())
+	}
+	return json.Marshal(m)
+}
+
+// linkBase strips a server's address of all that may hold a token.
+func linkBase(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" {
+		return ""
+	}
+	return (&url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: strings.TrimRight(parsed.Path, "/") + "/"}).String()
+}
+
+var readable = strings.NewReplacer("%2F", "/", "%3A", ":", "%40", "@")
+
+// link leads to an alert's object in the second in which it was raised.
+func link(base string, alert *gamestate.Alert) string {
+	if base == "" || alert == nil {
+		return base
+	}
+	fragment := "#room=" + url.QueryEscape(alert.Room)
+	if alert.Select != "" {
+		fragment += "&select=" + url.QueryEscape(alert.Select)
+	}
+	return base + readable.Replace(fragment) + "&time=" + alert.Raised.UTC().Format(time.RFC3339)
+}
+
+type object = map[string]any
+
+var slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+// forSlack keeps names out of all that Slack reads as markup. Mattermost and the
+// like show only the text, and read markup and mentions there whatever they are told.
+func (m message) forSlack() object {
+	headline, detail := fmt.Sprintf("Too many alerts at once. Messages left out: %d.", m.LeftOut), ""
+	if m.Alert != nil {
+		word := map[string]string{config.Opened: "Alert", config.Acknowledged: "Acknowledged", config.Closed: "Over"}[m.Event]
+		if m.Event == config.Acknowledged && m.Alert.AcknowledgedBy != "" {
+			word += " by " + m.Alert.AcknowledgedBy
+		}
+		headline, detail = word+": "+m.Alert.Title+".", "\n"+safetext.Printable(m.Alert.Summary)
+	}
+	words := safetext.Printable(headline) + detail
+	text := slackEscapes.Replace(defuse(words))
+	blocks := []object{{"type": "section", "text": object{"type": "plain_text", "text": slackEscapes.Replace(words), "emoji": false}}}
+	if m.Link != "" {
+		anchor := "<" + slackEscapes.Replace(m.Link) + "|Open in Flowhall>"
+		text += "\n" + anchor
+		blocks = append(blocks, object{"type": "section", "text": object{"type": "mrkdwn", "text": anchor, "verbatim": true}})
+	}
+	return object{"text": text, "blocks": blocks, "unfurl_links": false, "unfurl_media": false}
+}
+
+// defuse replaces the signs of mentions, emphasis and links by their wide forms.
+var defuse = strings.NewReplacer("@", "＠", "#", "＃", "*", "＊", "_", "＿", "~", "～", "`", "｀", "[", "［", "]", "］", "://", "：//").Replace
