@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/flowhall/flowhall/aar"
+	"github.com/flowhall/flowhall/gamestate"
 )
 
 // maxActions is the most deeds of people that one stretch remembers.
@@ -24,6 +25,8 @@ type stretch struct {
 	earliest, latest int64   // data times
 	size             int64   // of its Batches
 	actions          []Mark
+	alerts           map[string]alertNote
+	played           bool   // it holds a tick or traffic
 	losses           []Loss // that end it
 }
 
@@ -118,7 +121,14 @@ func extend(ctx context.Context, known []stretch, segment *Segment) ([]stretch, 
 func (s *stretch) note(r *reader, m *aar.Message) {
 	s.end = int64(m.Time)
 	switch m.ID {
+	case tickID:
+		s.played = true
+	case alertedID:
+		if alert, ok := r.decode(m).(gamestate.Alerted); ok {
+			s.noteAlert(alert, m.Offset)
+		}
 	case trafficID:
+		s.played = true
 		totals, _, err := parseTotals(m.Data)
 		if err != nil {
 			r.reject(m, err)

@@ -30,6 +30,8 @@ type Timeline struct {
 	Keyframes []Mark `json:"keyframes"`
 	Actions   []Mark `json:"actions"`
 
+	Alerts []AlertMark `json:"alerts"`
+
 	// The first second of each bucket that has data, and the one after the last.
 	busy [][2]int64
 }
@@ -69,6 +71,7 @@ func (a *Archive) Timeline(ctx context.Context, from, to int64, buckets int, sub
 		return nil, err
 	}
 	t.addRates(t.cover(stretches))
+	t.addAlerts(stretches)
 	for _, s := range stretches {
 		if s.keyframe.ID != "" {
 			t.mark(&t.Keyframes, Mark{Time: utc(int64(s.keyframe.Time)), Name: s.keyframe.Name})
