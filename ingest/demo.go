@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"iter"
 	"net/netip"
 	"time"
 
@@ -51,7 +52,25 @@ func (d *Demo) Next() (*flow.Batch, error) {
 	return d.frames.next(), nil
 }
 
-func (d *Demo) add(frame []byte, wireLength int) {
+// DemoUplink is the speed of the Demo's link to the outside, in bits a second.
+const DemoUplink = campus.Uplink
+
+// DemoPast yields the Batches of some stretches of the days before a Demo, with an
+// incident in the last night. Each is valid until the next.
+func DemoPast(seed uint64, present time.Time) iter.Seq[*flow.Batch] {
+	return func(yield func(*flow.Batch) bool) {
+		for _, stretch := range campus.Past(seed, present) {
+			d := &Demo{campus: stretch.Campus, frames: newFrameFolder("demo", false, true), second: stretch.Start.Unix()}
+			for range stretch.Seconds {
+				if batch, _ := d.Next(); !yield(batch) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (d *Demo) add(frame []byte, wireLength, copies int) {
 	d.frames.decode(&capfile.Frame{Data: frame, Time: d.second*1e9 + 5e8, Length: uint32(wireLength), LinkType: packet.LinkEthernet})
-	d.frames.folder.Add(&d.frames.packet)
+	d.frames.folder.AddCopies(&d.frames.packet, copies)
 }

@@ -2,10 +2,13 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"net/netip"
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/flowhall/flowhall/ingest/flow"
 )
 
 var demoStart = time.Date(2026, 3, 2, 9, 0, 0, 7e8, time.UTC)
@@ -46,6 +49,22 @@ func TestDemoNamesEveryLocalHostAndSubnet(t *testing.T) {
 				t.Errorf("%v or its subnet has no name", addr)
 			}
 		}
+	}
+}
+
+func TestTheDemosVisitorCameOnlyLastNight(t *testing.T) {
+	var first, last, previous int64
+	for b := range DemoPast(1, demoStart) {
+		if b.Tick <= previous || b.Tick >= demoStart.Unix() {
+			t.Fatalf("second %d follows %d", b.Tick, previous)
+		}
+		previous = b.Tick
+		if slices.ContainsFunc(b.Records, func(r flow.Record) bool { return slices.Contains(r.Key.Addr[:], netip.MustParseAddr("10.20.1.200")) }) {
+			first, last = cmp.Or(first, b.Tick), b.Tick
+		}
+	}
+	if want := time.Date(2026, 3, 2, 3, 10, 1, 0, time.UTC).Unix(); first != want || last != want+179 {
+		t.Errorf("it is there from %v to %v", time.Unix(first, 0).UTC(), time.Unix(last, 0).UTC())
 	}
 }
 

@@ -14,9 +14,10 @@ import (
 // A Campus makes its traffic one second at a time. The same seed and start give
 // the same frames.
 type Campus struct {
-	rng   *rand.Rand
-	start time.Time
-	age   int // seconds played
+	rng    *rand.Rand
+	start  time.Time
+	age    int           // seconds played
+	script func(*Campus) // adds each second's incidents
 
 	roles map[string]role
 	hosts map[netip.Addr]*host // by IPv4 address
@@ -34,15 +35,17 @@ type Campus struct {
 // zone of start.
 func New(seed uint64, start time.Time) *Campus {
 	c := &Campus{
-		rng:   rand.New(rand.NewPCG(seed, 0)),
-		start: start,
-		roles: map[string]role{},
-		hosts: map[netip.Addr]*host{},
-		wire:  newWire(),
+		rng:    rand.New(rand.NewPCG(seed, 0)),
+		start:  start,
+		roles:  map[string]role{},
+		hosts:  map[netip.Addr]*host{},
+		wire:   newWire(),
+		script: (*Campus).playIncidents,
 	}
 	for _, n := range networks {
 		c.populate(n)
 	}
+	c.name(netip.PrefixFrom(contractor.v4, 32), "contractor-laptop")
 	for i := range habits {
 		c.startUnderWay(&habits[i])
 	}
@@ -52,8 +55,9 @@ func New(seed uint64, start time.Time) *Campus {
 // Names returns the names of the local subnets and of the hosts that have one.
 func (c *Campus) Names() []Name { return slices.Clone(c.names) }
 
-// Play makes the next second's frames. Each is valid during the call of emit.
-func (c *Campus) Play(emit func(frame []byte, wireLength int)) {
+// Play makes the next second's frames. Each is valid during the call of emit,
+// and is on the wire copies times.
+func (c *Campus) Play(emit func(frame []byte, wireLength, copies int)) {
 	c.wire.emit, c.outbound = emit, 0
 	for i := range habits {
 		h := &habits[i]
@@ -62,7 +66,7 @@ func (c *Campus) Play(emit func(frame []byte, wireLength int)) {
 		}
 	}
 	c.sessions = slices.DeleteFunc(c.sessions, func(s *session) bool { return !c.playSession(s) })
-	c.playIncidents()
+	c.script(c)
 	c.age++
 }
 

@@ -24,11 +24,11 @@ func play(t *testing.T, c *Campus, from, seconds int) (runs []run) {
 	var last []byte
 	c.age = from
 	for range seconds {
-		c.Play(func(frame []byte, length int) {
+		c.Play(func(frame []byte, length, copies int) {
 			if string(frame) != string(last) {
 				last, runs = append(last[:0], frame...), append(runs, parse(t, frame, length))
 			}
-			runs[len(runs)-1].bytes += length
+			runs[len(runs)-1].bytes += copies * length
 		})
 	}
 	return runs
@@ -81,7 +81,7 @@ func TestSweepTouchesAWholeSubnetAndSomeAnswer(t *testing.T) {
 	var targets []netip.Addr
 	var accepted, refused int
 	// The sweep alone, since the rest of its seconds would take long to parse.
-	c.wire.emit = func(frame []byte, length int) {
+	c.wire.emit = func(frame []byte, length, _ int) {
 		switch r := parse(t, frame, length); {
 		case r.src == intruder && r.tcp.SYN:
 			targets = append(targets, r.dst)

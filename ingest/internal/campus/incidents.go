@@ -6,6 +6,9 @@ import (
 	"github.com/flowhall/flowhall/ingest/internal/packet"
 )
 
+// Uplink is the speed of the link to the outside, in bits a second.
+const Uplink = 1e9
+
 // The script, in seconds from the start. It repeats.
 const (
 	scriptLength = 600
@@ -69,7 +72,7 @@ func (c *Campus) playFlood(at int) {
 
 // playBackup copies to an off-site vault as fast as the uplink lets it.
 func (c *Campus) playBackup(at int) {
-	const uplinkBytes, usable, fullFrame = 1e9 / 8, 0.98, fullPayload + 54
+	const uplinkBytes, usable, fullFrame = Uplink / 8, 0.98, fullPayload + 54
 	if at == 0 {
 		c.backup = c.newSession(c.roles["backup"][0], c.roles["vault"][0], shell)
 		c.open(c.backup)

@@ -111,9 +111,7 @@ func (c *Campus) send(s *session, side int, flags uint8, payload, count int) {
 		return
 	}
 	frame, length := c.wire.frame(s.service.protocol, s.ends[side], s.ends[1-side], flags, payload)
-	for range count {
-		c.wire.emit(frame, length)
-	}
+	c.wire.emit(frame, length, count)
 	if s.leaves[side] {
 		c.outbound += length * count
 	}

@@ -20,7 +20,7 @@ const (
 // A wire writes the frames that a mirror of the link between two routers would
 // show. Checksums and sequence numbers are zero.
 type wire struct {
-	emit     func(frame []byte, wireLength int)
+	emit     func(frame []byte, wireLength, copies int)
 	buffer   gopacket.SerializeBuffer
 	ethernet layers.Ethernet
 	ipv4     layers.IPv4

@@ -27,7 +27,7 @@ func (f *Folder) release(needed int) {
 			}
 			f.judge(p, later)
 		}
-		f.count(p)
+		f.count(p, 1)
 		f.held = slices.Delete(f.held, 0, 1)
 	}
 }

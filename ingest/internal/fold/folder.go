@@ -46,11 +46,21 @@ func NewFolder(source string) *Folder {
 // Add takes a packet and keeps no reference to it.
 func (f *Folder) Add(p *Packet) {
 	if p.Time < f.horizon && len(f.held) == 0 {
-		f.count(p)
+		f.count(p, 1)
 		return
 	}
 	f.held = append(f.held, *p)
 	f.release(witnesses)
+}
+
+// AddCopies is like calling Add so many times.
+func (f *Folder) AddCopies(p *Packet, copies int) {
+	for ; copies > 0 && (p.Time >= f.horizon || len(f.held) > 0); copies-- {
+		f.Add(p)
+	}
+	if copies > 0 {
+		f.count(p, uint64(copies))
+	}
 }
 
 // Flush makes Batches of all packets so far.
@@ -82,19 +92,19 @@ type second struct {
 	flows             table
 }
 
-// count adds p to the second of its own time.
-func (f *Folder) count(p *Packet) {
+// count adds copies of p to the second of its own time.
+func (f *Folder) count(p *Packet, copies uint64) {
 	s := f.recent
 	if time := p.Time / 1e9; s == nil || s.time != time {
 		s = f.secondAt(time)
 		f.recent = s
 	}
-	s.frames++
-	s.wireBytes += uint64(p.Length)
+	s.frames += copies
+	s.wireBytes += copies * uint64(p.Length)
 	if p.Version == 0 {
 		return
 	}
-	s.flows.add(p)
+	s.flows.add(p, copies)
 	if len(s.flows.entries) == flow.MaxRecords {
 		if s.time == f.tick+1 {
 			f.advance(s.time) // so many packets are no lone jump

@@ -193,7 +193,7 @@ func BenchmarkTable(b *testing.B) {
 		for b.Loop() {
 			t.reset()
 			for i := range packets {
-				t.add(&packets[i])
+				t.add(&packets[i], 1)
 			}
 		}
 	})

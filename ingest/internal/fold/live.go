@@ -4,7 +4,7 @@ package fold
 // place of Add and Flush.
 
 // AddLive takes a packet, whose time does not move the tick.
-func (f *Folder) AddLive(p *Packet) { f.count(p) }
+func (f *Folder) AddLive(p *Packet) { f.count(p, 1) }
 
 // Turn makes now the tick, unless that would set it back, and makes Batches of
 // the seconds before it. So it does of those that are far ahead, which the

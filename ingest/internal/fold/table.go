@@ -91,7 +91,7 @@ func (t *table) slot(k *key) *uint32 {
 	}
 }
 
-func (t *table) add(p *Packet) {
+func (t *table) add(p *Packet, copies uint64) {
 	if 4*len(t.entries) >= len(t.slots) {
 		t.resize(2 * len(t.slots))
 	}
@@ -103,15 +103,15 @@ func (t *table) add(p *Packet) {
 	}
 	e := &t.entries[*slot-1]
 	sent := &e.sent[side]
-	sent.Packets++
-	sent.Bytes += uint64(p.Length)
+	sent.Packets += copies
+	sent.Bytes += copies * uint64(p.Length)
 	sent.TCPFlags |= p.TCPFlags
 	if p.TCPFlags&packet.SYN == 0 {
 		return
 	}
 	openedBy := 1 - side // of a SYN-ACK
 	if p.TCPFlags&packet.ACK == 0 {
-		sent.SYNs++
+		sent.SYNs += uint32(copies)
 		openedBy = side
 	}
 	if e.opener.Evidence != flow.ByHandshake {
