@@ -7,7 +7,8 @@ import (
 	"github.com/flowhall/flowhall/rooms"
 )
 
-// An Alert is a detector's alert as people are told of it.
+// An Alert is a detector's alert as people are told of it. It is the Effect of a
+// change of its state.
 type Alert struct {
 	detect.Alert
 	Title   string `json:"title"`
@@ -15,6 +16,8 @@ type Alert struct {
 	Room    string `json:"room"` // the refs that show its object
 	Select  string `json:"select,omitempty"`
 }
+
+func (Alert) effect() {}
 
 // DescribeAlert names and places an alert by a Directory.
 func DescribeAlert(alert detect.Alert, directory *hosts.Directory) Alert {
@@ -34,3 +37,21 @@ func DescribeAlert(alert detect.Alert, directory *hosts.Directory) Alert {
 type Alerted Alert
 
 func (Alerted) apply(*World) {}
+
+// Alerts returns those that are not closed and the last few that are, oldest first.
+func (w *World) Alerts() []Alert {
+	var alerts []Alert
+	for _, alert := range w.detectors.Alerts() {
+		alerts = append(alerts, DescribeAlert(alert, w.Directory()))
+	}
+	return alerts
+}
+
+// Acknowledged says that someone has seen an open alert.
+type Acknowledged struct {
+	Actor
+	ID    string `json:"id"`
+	Title string `json:"title"`
+}
+
+func (a Acknowledged) apply(w *World) { w.detectors.Acknowledge(a.ID, a.User) }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/hierarchy"
+	"github.com/flowhall/flowhall/maps"
 )
 
 // The scales are fixed, so that a look means the same in every room at every
@@ -16,19 +17,44 @@ var (
 	bitRateScale     = view.Scale{Channel: "colour", Metric: "bit_rate", Min: 1e3, Max: 1e9}
 )
 
+var trafficScales = []view.Scale{connectionsScale, bytesScale, packetRateScale, bitRateScale}
+
 // scalesOf returns the scales of size, spin, colour and perhaps bounce, in that
-// order, for the room of a network, subnet or host.
-func scalesOf(room hierarchy.Level, show Show) []view.Scale {
-	if room == hierarchy.Host {
-		return []view.Scale{bytesScale, packetRateScale, bitRateScale}
-	}
+// order, for the room of a network, subnet or host. The server's settings outrank
+// the map's keys.
+func scalesOf(room hierarchy.Level, settings Show, keys maps.Show) []view.Scale {
 	scales := []view.Scale{connectionsScale, packetRateScale, bitRateScale, {Channel: "bounce"}}
-	for i, mapping := range [...]Mapping{show.Size, show.Spin, show.Colour, show.Bounce} {
-		if mapping.Metric != "" && mapping.Min != mapping.Max {
-			scales[i] = view.Scale{Channel: scales[i].Channel, Metric: clipped(mapping.Metric), Min: mapping.Min, Max: mapping.Max, Outside: true}
+	if room == hierarchy.Host {
+		scales[0] = bytesScale
+	}
+	set, drawn := [...]Mapping{settings.Size, settings.Spin, settings.Colour, settings.Bounce}, [...]maps.Channel{keys.Size, keys.Spin, keys.Colour, keys.Bounce}
+	for i := range scales {
+		for _, scale := range []view.Scale{drawnScale(drawn[i]), outsideScale(set[i])} {
+			// A flow has no outside metrics, and is one connection.
+			if scale.Metric != "" && scale.Min != scale.Max && (room != hierarchy.Host || !scale.Outside && scale.Metric != connectionsScale.Metric) {
+				scale.Channel = scales[i].Channel
+				scales[i] = scale
+			}
 		}
 	}
 	return slices.DeleteFunc(scales, func(scale view.Scale) bool { return scale.Metric == "" })
+}
+
+func outsideScale(m Mapping) view.Scale {
+	return view.Scale{Metric: clipped(m.Metric), Min: m.Min, Max: m.Max, Outside: true}
+}
+
+func drawnScale(c maps.Channel) view.Scale {
+	for _, scale := range trafficScales {
+		if scale.Metric != c.Metric {
+			continue
+		}
+		if c.Max > max(c.Min, 1) { // the scale is logarithmic, so it cannot start at 0
+			scale.Min, scale.Max = max(c.Min, 1), c.Max
+		}
+		return scale
+	}
+	return outsideScale(Mapping(c))
 }
 
 // dress sets the channels of an object's entity.

@@ -1,201 +1,106 @@
 package gamestate
 
 import (
-	"cmp"
-	"errors"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/hierarchy"
-	"github.com/flowhall/flowhall/hosts"
-	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/hierarchy/filter"
 	"github.com/flowhall/flowhall/maps"
 	"github.com/flowhall/flowhall/rooms"
 )
+
+// siftBudget is about how many flows filters may look at in one tick, which takes
+// some 10 ms. Displays beyond it are brought up to date in later ticks.
+const siftBudget = 100_000
 
 // A scene is what an occupied room shows, shared by everyone in it.
 type scene struct {
 	seating
 	haunting
-	number    int // in the pool
-	virtual   rooms.Virtual
-	floor     *maps.Floor
-	floorName string // tells the floors of different maps apart
-	layout    *rooms.Layout
-	labels    *Labels
+	stage   *Stage
+	number  int // in the pool
+	virtual rooms.Virtual
+	floor   *maps.Floor
 
-	// What the rest was computed from.
-	world   *World
-	changes uint64
-	edition int // counts computations
+	// These count what changes a scene beside its World: visitors' needs, and their drags.
+	requests, moves int
 
-	scenery []view.Entity // replaced, never changed, since Frames share it
-	objects [view.FirstArc]object
-	others  hierarchy.Reading
+	plain   display
+	sifted  map[string]*display // by the filters of its visitors
+	page    hierarchy.Page      // of the plain display
 	summary *view.Subject
+	uplink  *view.Uplink
 	path    []view.Link
 	scales  []view.Scale
 }
 
-// An object is what stands in a slot.
-type object struct {
-	identity
-	label view.Label
-	named bool
+func (s *Stage) newScene(number int, virtual rooms.Virtual, floor *maps.Floor) *scene {
+	fresh := &scene{stage: s, number: number, virtual: virtual, floor: floor, sifted: map[string]*display{}}
+	fresh.plain = display{scene: fresh, layout: s.layoutFor(virtual, floor), sieve: &view.Sieve{}}
+	return fresh
 }
 
-// An identity is all that an object's label is made from.
-type identity struct {
-	id     hierarchy.ID
-	name   string // of a flow: its peer's
-	opener flow.Opener
-}
-
-func newScene(number int, virtual rooms.Virtual, floor *maps.Floor, labels *Labels) *scene {
-	return &scene{number: number, virtual: virtual, floor: floor, labels: labels, layout: rooms.NewLayout(*floor.Grid, virtual.Subject)}
-}
-
-func (s *scene) objectWith(label view.LabelID) (hierarchy.ID, error) {
-	for i := range s.objects {
-		if label != 0 && s.objects[i].label.ID == label {
-			return s.objects[i].id, nil
-		}
-	}
-	return hierarchy.ID{}, errors.New("that object has left the room")
-}
-
-func (s *scene) slotOf(id hierarchy.ID) (view.Slot, bool) {
-	spot, shown := s.layout.Spot(id)
-	return view.Slot(spot.Number), shown
-}
-
-// refresh recomputes the scene if the World has changed.
-func (s *scene) refresh(world *World) {
-	if world == s.world && world.changes == s.changes {
+// refresh recomputes the scene if the World, or what it must show, has changed.
+func (s *scene) refresh() {
+	if s.plain.current() {
 		return
 	}
-	tree, subject, size := world.tree, s.virtual.Subject, rooms.PageSize(*s.floor.Grid)
-	known := s.objects
-	s.world, s.changes = world, world.changes
-	s.path, s.scales = pathTo(tree, s.virtual), scalesOf(subject.Level(), world.setup.Settings.Show)
-	s.edition++
-
-	page := tree.Page(subject, s.virtual.Page*size, size)
-	hasOthers := page.Others.Members > 0 || page.Others.Total.Sum().Packets > 0
-	s.layout.Arrange(page.Members, hasOthers)
-	s.others, s.summary = page.Others, subjectOf(world, subject, subject)
-
-	previousArcs := s.scenery[min(len(s.scenery), int(view.FirstArc)):]
-	s.scenery, s.objects = make([]view.Entity, view.FirstPerson), [view.FirstArc]object{}
-	for i := range page.Members {
-		s.show(&page.Members[i], &known)
+	world, subject := s.stage.world, s.virtual.Subject
+	s.path, s.scales = pathTo(world.tree, s.virtual), scalesOf(subject.Level(), world.setup.Settings.Show, s.stage.plan.Show)
+	if s.virtual.Page == 0 && subject.Level() != hierarchy.Network {
+		s.stage.layouts.Add(subject, s.plain.layout) // it may have been forgotten
 	}
-	if hasOthers {
-		s.show(&page.Others, &known)
-	}
-	s.orderByName()
-	s.drawArcs(tree, previousArcs)
-}
-
-// show fills an object's slot. Known objects keep their labels.
-func (s *scene) show(r *hierarchy.Reading, known *[view.FirstArc]object) {
-	spot, _ := s.layout.Spot(r.ID)
-	o, kind := known[spot.Number], [...]view.Kind{view.Others, view.Subnet, view.Host, view.Flow}[r.ID.Level()]
-	directory, namesake := s.world.tree.Directory(), r.ID
-	if kind == view.Flow {
-		namesake = r.ID.End(1 - sideOf(r.ID, s.virtual.Subject))
-	}
-	if current := (identity{r.ID, nameOf(directory, namesake), r.Opener}); o.identity != current || kind == view.Others {
-		text := captionOf(directory, r, s.virtual.Subject)
-		if kind == view.Others {
-			text = othersCaption(r, s.virtual.Subject)
-		}
-		o = object{identity: current, named: text.named, label: s.labels.of(r.ID, text)}
-	}
-	s.objects[spot.Number] = o
-
-	entity := view.Entity{
-		Kind:        kind,
-		Label:       o.label.ID,
-		Position:    pointOf(spot.Position),
-		In:          figureOf(r.Rate.Bits(hierarchy.In)),
-		Out:         figureOf(r.Rate.Bits(hierarchy.Out)),
-		Within:      figureOf(r.Rate.Bits(hierarchy.Within)),
-		Packets:     figureOf(10 * r.Rate.Packets()),
-		Connections: view.FigureOf(uint64(r.Connections)),
-		Bytes:       view.FigureOf(r.Total.Sum().Bytes),
-	}
-	if r.Scope == hosts.Local {
-		entity.Flags |= view.Local
-	}
-	if r.Estimated {
-		entity.Flags |= view.Estimated
-	}
-	dress(&entity, r, s.scales, s.world)
-	s.scenery[spot.Number] = entity
-}
-
-// orderByName numbers the objects: named ones by name, then the rest by address.
-func (s *scene) orderByName() {
-	type entry struct {
-		slot int
-		name string
-	}
-	var entries []entry
-	for slot := range s.objects[:view.MaxObjects] {
-		if o := &s.objects[slot]; o.named {
-			entries = append(entries, entry{slot, strings.ToLower(o.label.Title)})
-		} else if o.label.ID != 0 {
-			entries = append(entries, entry{slot, "\xff"})
-		}
-	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if order := cmp.Compare(a.name, b.name); order != 0 {
-			return order
-		}
-		return s.objects[a.slot].id.Compare(s.objects[b.slot].id)
-	})
-	for order, entry := range entries {
-		s.scenery[entry.slot].Order = uint8(order)
+	count, favour := len(s.floor.Places), s.stage.favourOf(subject, s.stage.firstPage(subject))
+	s.page, s.summary = world.tree.Page(subject, s.virtual.Page*count, count, favour), subjectOf(world, subject, subject)
+	if s.plain.show(s.page, nil); subject.Level() == hierarchy.Network {
+		s.uplink = world.Uplink()
 	}
 }
 
-// arcsByLevel is how many arcs a room can have and stay legible. In a host's
-// room they all lead to the exit.
-var arcsByLevel = [...]int{hierarchy.Network: 16, hierarchy.Subnet: 12, hierarchy.Host: 5}
-
-// drawArcs joins the largest conversations. An arc that goes on keeps its slot.
-func (s *scene) drawArcs(tree *hierarchy.Tree, previous []view.Entity) {
-	end := func(id hierarchy.ID) (view.Slot, bool) {
-		if id.Level() == hierarchy.Network {
-			return view.ExitSlot, true
-		}
-		return s.slotOf(id)
+// displayFor returns what a filter shows of the scene, which is up to date.
+func (s *scene) displayFor(picker *filter.Filter) *display {
+	if picker == nil {
+		return &s.plain
 	}
-	subject, arcs := s.virtual.Subject, s.scenery[view.FirstArc:]
-	var fresh []view.Entity
-	for _, conversation := range tree.Conversations(subject, arcsByLevel[subject.Level()]) {
-		from, fromShown := end(conversation.From)
-		to, toShown := end(conversation.To)
-		if !fromShown || !toShown {
-			continue
-		}
-		arc := view.Entity{Kind: view.Arc, Ends: [2]view.Slot{from, to}, Colour: bitRateScale.Level(conversation.BitRate)}
-		if i := slices.IndexFunc(previous, func(old view.Entity) bool { return old.Ends == arc.Ends }); i >= 0 {
-			arcs[i] = arc
-		} else {
-			fresh = append(fresh, arc)
-		}
+	d := s.sifted[picker.String()]
+	if d == nil {
+		d = &display{scene: s, layout: s.plain.layout.On(s.floor), picker: picker}
+		s.sifted[picker.String()] = d
 	}
-	for _, arc := range fresh {
-		arcs[slices.Index(arcs, view.Entity{})] = arc
+	if d.sieve == nil || !d.current() && s.stage.sifted < siftBudget {
+		s.stage.sifted += int(s.summary.Connections)
+		s.sift(d)
 	}
+	return d
 }
 
-func pointOf(v maps.Vector) view.Point {
-	return view.Point{int16(math.Round(v[0])), int16(math.Round(v[1])), int16(math.Round(v[2]))}
+// sift shows what a display's filter picks, and in the places that are left, dimmed,
+// what the plain display shows.
+func (s *scene) sift(d *display) {
+	d.layout.Pin(s.stage.world.Directory())
+	count, favour := len(s.floor.Places), hierarchy.Favour{First: s.stage.pinnedIn(s.virtual.Subject)}
+	page, all := s.stage.world.tree.Sift(s.virtual.Subject, s.virtual.Page*count, count, favour, d.picker)
+	dimmed := map[hierarchy.ID]bool{}
+	for i, member := range page.Members {
+		if dimmed[member.ID] = member.Connections == 0; dimmed[member.ID] {
+			page.Members[i], _ = s.stage.world.tree.Read(member.ID, s.virtual.Subject)
+		}
+	}
+	for _, member := range s.page.Members {
+		if _, shown := dimmed[member.ID]; !shown && len(page.Members) < count && s.virtual.Page == 0 {
+			page.Members, dimmed[member.ID] = append(page.Members, member), true
+		}
+	}
+	d.show(page, dimmed)
+	d.sieve = &view.Sieve{Text: d.picker.String(), Members: all.Members, Total: new(trafficOf("Picked", &all))}
 }
 
-func figureOf(value float64) view.Figure { return view.FigureOf(uint64(min(math.Round(value), 1<<63))) }
+// dropUnusedDisplays forgets the filters that nobody in the scene has.
+func (s *scene) dropUnusedDisplays() {
+	for text := range s.sifted {
+		if !slices.ContainsFunc(s.seats, func(v *Visitor) bool { return v != nil && v.picker.String() == text }) {
+			delete(s.sifted, text)
+		}
+	}
+}

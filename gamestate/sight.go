@@ -18,22 +18,22 @@ const (
 
 // labelsInView returns the labels that a client may be sent: of its selection,
 // its rows, and the most prominent objects before its camera.
-func (s *scene) labelsInView(camera view.Camera, rows []view.Slot, selected *view.Slot) []view.Label {
-	slots := append(s.prominent(camera), rows...)
+func (d *display) labelsInView(camera view.Camera, rows []view.Slot, selected *view.Slot) []view.Label {
+	slots := append(d.prominent(camera), rows...)
 	if selected != nil {
 		slots = append(slots, *selected)
 	}
 	var labels []view.Label
 	var listed [view.FirstArc]bool
 	for _, slot := range slots {
-		if slot < view.FirstArc && !listed[slot] && s.objects[slot].label.ID != 0 {
-			labels, listed[slot] = append(labels, s.objects[slot].label), true
+		if slot < view.FirstArc && !listed[slot] && d.objects[slot].label.ID != 0 {
+			labels, listed[slot] = append(labels, d.objects[slot].label), true
 		}
 	}
 	return labels
 }
 
-func (s *scene) prominent(camera view.Camera) []view.Slot {
+func (d *display) prominent(camera view.Camera) []view.Slot {
 	if camera.FieldOfView == 0 {
 		return nil
 	}
@@ -41,8 +41,8 @@ func (s *scene) prominent(camera view.Camera) []view.Slot {
 	var prominence [view.FirstArc]float64
 	sight := newFrustum(camera)
 	for slot := range view.FirstArc {
-		entity := &s.scenery[slot]
-		if entity.Kind == view.None {
+		entity := &d.resting[slot]
+		if entity.Kind == view.None || entity.Flags&view.Dimmed != 0 {
 			continue
 		}
 		if distance := camera.Eye.Distance(entity.Position); distance <= maxLabelDistance && sight.holds(entity.Position) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/flowhall/flowhall/hierarchy"
+	"github.com/flowhall/flowhall/hierarchy/detect"
 	"github.com/flowhall/flowhall/hosts"
 )
 
@@ -17,7 +18,7 @@ func (w *World) Snapshot() []byte {
 	head, _ := json.Marshal(w.setup) // its types cannot fail
 	b := make([]byte, 0, len(head)+bytesPerNode*(w.Size()+8))
 	b = append(binary.AppendUvarint(b, uint64(len(head))), head...)
-	return w.tree.AppendSnapshot(w.learned.AppendSnapshot(b))
+	return w.tree.AppendSnapshot(w.detectors.AppendSnapshot(w.learned.AppendSnapshot(b)))
 }
 
 // Restore returns the World of a Snapshot.
@@ -30,11 +31,17 @@ func Restore(snapshot []byte) (*World, error) {
 	if err != nil {
 		return nil, err
 	}
+	detectors, rest, err := detect.Restore(rest)
+	if err != nil {
+		return nil, err
+	}
 	tree, err := hierarchy.Restore(rest, setup.Settings.Limits, hosts.NewDirectory(setup.Inventory).With(learned))
 	if err != nil {
 		return nil, err
 	}
-	return &World{setup: setup, learned: learned, tree: tree}, nil
+	w := &World{setup: setup, learned: learned, tree: tree, detectors: detectors}
+	w.configureDetectors()
+	return w, nil
 }
 
 // Knowledge is the part of a World that places and names addresses.
@@ -82,5 +89,6 @@ func parseSetup(snapshot []byte) (s setup, rest []byte, err error) {
 	}
 	s.People = s.People[:min(len(s.People), maxPeople)]
 	s.Metrics = s.Metrics[:min(len(s.Metrics), MaxMetrics)]
+	s.Positions.List = s.Positions.List[:min(len(s.Positions.List), hosts.MaxPositions)]
 	return s, snapshot[n:][length:], nil
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/hierarchy"
 	"github.com/flowhall/flowhall/maps"
@@ -20,18 +22,30 @@ type Stage struct {
 	scenes   map[int]*scene // of occupied rooms, by their number in the pool
 	visitors int
 	haunted  bool // it shows the World's people as ghosts
+
+	// The Layouts of first pages outlive their scenes, so that objects keep their places.
+	lobby   *rooms.Layout
+	layouts *simplelru.LRU[hierarchy.ID, *rooms.Layout]
+
+	positions *Positions // laid over the World's, or nil
+	watch     watch
+	sifted    int // flows that filters have looked at in this tick
 }
 
-// NewStage returns an empty Stage with poolSize reusable rooms.
+// NewStage returns an empty Stage with poolSize rooms beside those that the plan draws.
 func NewStage(world *World, plan *maps.Plan, labels *Labels, poolSize int) *Stage {
-	return &Stage{world: world, plan: plan, labels: labels, pool: rooms.NewPool[*Visitor](poolSize), scenes: map[int]*scene{}}
+	layouts, _ := simplelru.NewLRU[hierarchy.ID, *rooms.Layout](maxKeptLayouts, nil) // fails only for a size below 1
+	return &Stage{
+		world: world, plan: plan, labels: labels, pool: rooms.NewPool[*Visitor](poolSize, len(plan.Reusable)), scenes: map[int]*scene{},
+		lobby: rooms.NewLayout(plan.Lobby, rooms.Virtual{}), layouts: layouts,
+	}
 }
 
 // ShowGhosts makes it a Stage for replays, where the World's people appear.
 func (s *Stage) ShowGhosts() { s.haunted = true }
 
-// SetWorld shows another World. Everyone keeps their room and selection.
-func (s *Stage) SetWorld(world *World) { s.world = world }
+// SetWorld begins a tick, perhaps with another World. Everyone keeps their room and selection.
+func (s *Stage) SetWorld(world *World) { s.world, s.sifted = world, 0 }
 
 // Join puts a visitor in a room, with an object selected. If the room is
 // refused they start in the lobby, and the error says why.
@@ -57,8 +71,13 @@ func (s *Stage) Leave(v *Visitor) {
 // Do carries out a visitor's move or selection. An error is a refusal for them
 // to read, and nothing has changed.
 func (s *Stage) Do(v *Visitor, command view.Command) error {
-	if command.Action == view.RideAlong {
+	switch command.Action {
+	case view.RideAlong:
 		return s.startRide(v, command.Person)
+	case view.Filter:
+		return v.SetFilter(command.Filter)
+	case view.Drag:
+		return v.drag(command)
 	}
 	err := s.do(v, command)
 	if err == nil {
@@ -82,7 +101,7 @@ func (s *Stage) do(v *Visitor, command view.Command) error {
 			v.choose(selection{})
 			return nil
 		}
-		id, err := v.scene.objectWith(command.Label)
+		id, err := v.display().objectWith(command.Label)
 		if err == nil {
 			v.choose(selecting(id))
 		}
@@ -107,22 +126,24 @@ func (s *Stage) enter(v *Visitor, roomRef, selectedRef string) error {
 	if err != nil {
 		return err
 	}
-	return s.move(v, s.pageShowing(room, selected), selected)
+	if room.Page > 0 { // the first page shows whatever is selected on it
+		room = s.pageShowing(room, selected)
+	}
+	return s.move(v, room, selected)
 }
 
 func (s *Stage) open(v *Visitor, label view.LabelID) error {
-	id, err := v.scene.objectWith(label)
+	id, err := v.display().objectWith(label)
 	here := v.scene.virtual
 	switch {
 	case err != nil:
 		return err
-	case id == rooms.OthersID && v.scene.others.Members == 0:
+	case id == rooms.OthersID && v.display().others.Members == 0:
 		return errors.New("these have expired or were evicted; only their totals remain")
 	case id == rooms.OthersID:
 		return s.move(v, rooms.Virtual{Subject: here.Subject, Page: here.Page + 1}, selection{})
 	case id.Level() == hierarchy.Flow:
-		peer := rooms.Virtual{Subject: id.End(1 - sideOf(id, here.Subject))}
-		return s.move(v, s.pageShowing(peer, selecting(id)), selecting(id))
+		return s.move(v, rooms.Virtual{Subject: id.End(1 - sideOf(id, here.Subject))}, selecting(id))
 	default:
 		return s.move(v, rooms.Virtual{Subject: id}, selection{})
 	}
@@ -141,20 +162,6 @@ func (s *Stage) exit(v *Visitor) error {
 	}
 }
 
-// pageShowing turns to the page of a room on which the selected object stands.
-func (s *Stage) pageShowing(room rooms.Virtual, selected selection) rooms.Virtual {
-	if selected.made {
-		if position, ok := s.world.tree.Position(selected.id, room.Subject); ok {
-			room.Page = position / rooms.PageSize(*s.floorOf(room).Grid)
-		}
-	}
-	return room
-}
-
-func (s *Stage) floorOf(room rooms.Virtual) *maps.Floor {
-	return [...]*maps.Floor{s.plan.Lobby, s.plan.Subnet, s.plan.Host}[room.Subject.Level()]
-}
-
 func (s *Stage) move(v *Visitor, to rooms.Virtual, selected selection) error {
 	number, err := s.pool.Move(v, to)
 	if err != nil {
@@ -163,8 +170,11 @@ func (s *Stage) move(v *Visitor, to rooms.Virtual, selected selection) error {
 	// Someone who re-enters their room finds its objects where they were.
 	destination := s.scenes[number]
 	if destination == nil || destination.virtual != to {
-		destination = newScene(number, to, s.floorOf(to), s.labels)
-		destination.floorName = destination.floor.Name + "." + s.plan.Hash
+		floor := s.floorOf(to.Subject)
+		if number != rooms.Lobby && number <= len(s.plan.Reusable) {
+			floor = s.plan.Reusable[number-1]
+		}
+		destination = s.newScene(number, to, floor)
 	}
 	s.unseat(v)
 	s.scenes[number] = destination
@@ -173,9 +183,13 @@ func (s *Stage) move(v *Visitor, to rooms.Virtual, selected selection) error {
 }
 
 func (s *Stage) unseat(v *Visitor) {
-	if v.scene != nil && v.scene.unseat(v) == 0 {
+	if v.scene == nil {
+		return
+	}
+	if v.LetGo(); v.scene.unseat(v) == 0 {
 		delete(s.scenes, v.scene.number)
 	}
+	v.scene.dropUnusedDisplays()
 	v.scene = nil
 }
 
@@ -183,12 +197,12 @@ func (s *Stage) unseat(v *Visitor) {
 // in it, and only after the World changed.
 func (s *Stage) Frame(v *Visitor) view.Frame {
 	ride := s.followRide(v)
-	v.scene.refresh(s.world)
+	v.scene.refresh()
 	if s.haunted {
 		v.scene.refreshGhosts(s.world)
 	}
 	frame := v.frame(s.visitors)
-	frame.Ride = ride
+	frame.Ride, frame.Alerts = ride, s.currentWatch().alerts
 	return frame
 }
 

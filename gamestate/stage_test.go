@@ -71,7 +71,7 @@ func (f fixture) goes(v *Visitor, command view.Command, room, selected string) v
 
 func (f fixture) open(v *Visitor, title string) view.Command {
 	f.Helper()
-	for _, o := range v.scene.objects {
+	for _, o := range v.display().objects {
 		if o.label.Title == title {
 			return view.Command{Action: view.Open, Label: o.label.ID}
 		}
@@ -150,9 +150,10 @@ func TestACrowdedRoomHasPages(t *testing.T) {
 	f.goes(v, f.open(v, "Others"), "host/10.0.0.9~2", "")
 	f.goes(v, view.Command{Action: view.Exit}, "host/10.0.0.9", "others")
 	const last = "flow/6/10.0.0.9/1299/192.0.2.1/80"
-	if frame = f.goes(v, view.Command{Action: view.Enter, Room: "host/10.0.0.9", Select: last}, "host/10.0.0.9~2", last); frame.Selection.Slot == nil {
-		t.Error("the selected flow is not shown")
+	if frame = f.goes(v, view.Command{Action: view.Enter, Room: "host/10.0.0.9", Select: last}, "host/10.0.0.9", last); frame.Selection.Slot == nil {
+		t.Error("the flow that was sought is not shown")
 	}
+	f.goes(v, view.Command{Action: view.Enter, Room: "host/10.0.0.9~2"}, "host/10.0.0.9~2", "")
 }
 
 func TestPeopleInARoomSeeTheSameAndEachOther(t *testing.T) {

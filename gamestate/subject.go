@@ -48,21 +48,27 @@ func othersSubject(others *hierarchy.Reading, room rooms.Virtual) *view.Subject 
 }
 
 func newSubject(r *hierarchy.Reading, text caption) *view.Subject {
-	traffic := func(name string, total hierarchy.Counter, parts ...int) view.Traffic {
-		return view.Traffic{Name: name, Bytes: total.Bytes, Packets: total.Packets, BitRate: r.Rate.Bits(parts...), PacketRate: r.Rate.Packets(parts...)}
-	}
 	s := &view.Subject{
 		Title: text.title, Detail: text.detail, Estimated: r.Estimated,
-		Total:       traffic("Total", r.Total.Sum()),
+		Total:       trafficOf("Total", r),
 		Connections: uint64(r.Connections), Members: r.Members,
 		Facts: []view.Fact{}, Links: []view.Link{},
 	}
 	for part, name := range [...]string{hierarchy.In: "In", hierarchy.Out: "Out", hierarchy.Within: "Within"} {
 		if part != hierarchy.Within || r.Total[part].Packets > 0 {
-			s.Parts = append(s.Parts, traffic(name, r.Total[part], part))
+			s.Parts = append(s.Parts, trafficOf(name, r, part))
 		}
 	}
 	return s
+}
+
+// trafficOf returns a Reading's traffic in one direction, or in all if none is named.
+func trafficOf(name string, r *hierarchy.Reading, part ...int) view.Traffic {
+	total := r.Total.Sum()
+	if len(part) > 0 {
+		total = r.Total[part[0]]
+	}
+	return view.Traffic{Name: name, Bytes: total.Bytes, Packets: total.Packets, BitRate: r.Rate.Bits(part...), PacketRate: r.Rate.Packets(part...)}
 }
 
 // pathTo returns the breadcrumb of a room. Each link selects the way back down.

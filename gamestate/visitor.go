@@ -1,10 +1,12 @@
 package gamestate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/hierarchy"
+	"github.com/flowhall/flowhall/hierarchy/filter"
 	"github.com/flowhall/flowhall/rooms"
 )
 
@@ -26,9 +28,12 @@ type Visitor struct {
 	followed whereabouts // where the ride was last followed to
 	camera   view.Camera
 	rows     []view.Slot
+	picker   *filter.Filter
+	grip     *grip
 
 	// The last Frame, and what it was made from.
 	last          view.Frame
+	shown         *display
 	edition       int
 	looked, chose bool
 	rosterChanges int
@@ -62,30 +67,50 @@ func (v *Visitor) Look(input view.Input) {
 }
 
 func (v *Visitor) arrive(destination *scene, selected selection) {
-	*v = Visitor{name: v.name, role: v.role, riding: v.riding, scene: destination, visit: max(v.visit+1, 1), selected: selected}
+	*v = Visitor{name: v.name, role: v.role, riding: v.riding, picker: v.picker, scene: destination, visit: max(v.visit+1, 1)}
 	v.seat = destination.seat(v)
+	v.choose(selected)
 }
 
-func (v *Visitor) choose(selected selection) { v.selected, v.chose = selected, true }
+func (v *Visitor) choose(selected selection) {
+	v.selected, v.chose = selected, true
+	if _, shown := v.scene.plain.slotOf(selected.id); selected.made && !shown {
+		v.scene.requests++
+	}
+}
+
+// SetFilter sets what the visitor picks in every room. Its error is a *filter.Error.
+func (v *Visitor) SetFilter(text string) error {
+	picker, err := filter.Parse(text)
+	if err == nil {
+		v.picker = picker
+		v.scene.dropUnusedDisplays()
+	}
+	return err
+}
+
+// display returns the display that the visitor was last shown.
+func (v *Visitor) display() *display { return cmp.Or(v.shown, &v.scene.plain) }
 
 // frame brings up to date the parts of the last Frame whose causes changed.
 func (v *Visitor) frame(online int) view.Frame {
-	f, scene := &v.last, v.scene
-	f.Scenery, f.People, f.Ghosts, f.Summary = scene.scenery, scene.people(), scene.ghosts, scene.summary
+	f, scene, shown := &v.last, v.scene, v.scene.displayFor(v.picker)
+	f.Scenery, f.People, f.Ghosts = shown.entities(), scene.people(), scene.ghosts
+	f.Summary, f.Uplink, f.Filter = scene.summary, scene.uplink, shown.sieve
 	f.Self, f.Eye = view.FirstPerson+view.Slot(v.seat), v.camera.Eye
 	if f.Room == nil || !slices.Equal(f.Room.Path, scene.path) || !slices.Equal(f.Room.Scales, scene.scales) {
 		f.Room = v.room()
 	}
-	changed := v.edition != scene.edition || v.chose
-	if changed {
+	changed := v.shown != shown || v.edition != shown.edition || v.chose
+	if v.shown = shown; changed {
 		if selection := v.inspect(); f.Selection == nil || *selection != *f.Selection {
 			f.Selection = selection
 		}
 	}
 	if changed || v.looked {
-		f.Labels = scene.labelsInView(v.camera, v.rows, f.Selection.Slot)
+		f.Labels = shown.labelsInView(v.camera, v.rows, f.Selection.Slot)
 	}
-	v.edition, v.chose, v.looked = scene.edition, false, false
+	v.edition, v.chose, v.looked = shown.edition, false, false
 
 	v.rosterAge++
 	changes := scene.reseatings + scene.hauntings
@@ -100,13 +125,13 @@ func (v *Visitor) room() *view.Room {
 	level := v.scene.virtual.Subject.Level()
 	room := &view.Room{
 		Visit: v.visit, Ref: v.scene.virtual.String(), Level: level.String(), Path: v.scene.path,
-		Floor: v.scene.floorName, Layout: "rank", Seat: v.seat,
+		Floor: v.scene.floor.Name + "." + v.scene.stage.plan.Hash, Layout: "rank", Seat: v.seat,
 		Scales: v.scene.scales,
 	}
 	if level == hierarchy.Network {
 		room.Level = "lobby"
 	}
-	if v.scene.layout.ByOctet() {
+	if v.scene.plain.layout.ByOctet() {
 		room.Layout = "octet"
 	}
 	return room
@@ -117,13 +142,14 @@ func (v *Visitor) inspect() *view.Selection {
 	if !v.selected.made {
 		return &selection
 	}
-	if slot, shown := v.scene.slotOf(v.selected.id); shown {
+	if slot, shown := v.shown.slotOf(v.selected.id); shown {
 		selection.Slot = &slot
 	}
 	if v.selected.id == rooms.OthersID {
-		selection.Subject = othersSubject(&v.scene.others, v.scene.virtual)
+		selection.Subject = othersSubject(&v.shown.others, v.scene.virtual)
 	} else {
-		selection.Subject = subjectOf(v.scene.world, v.selected.id, v.scene.virtual.Subject)
+		selection.Subject = subjectOf(v.scene.stage.world, v.selected.id, v.scene.virtual.Subject)
+		_, selection.Subject.Moved = v.scene.stage.savedPosition(v.selected.id)
 	}
 	return &selection
 }

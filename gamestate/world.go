@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/flowhall/flowhall/hierarchy"
+	"github.com/flowhall/flowhall/hierarchy/detect"
 	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
 	"github.com/flowhall/flowhall/maps"
@@ -18,9 +19,10 @@ const Rules = 1
 // A World is the network, and who was looking at it, at one moment. One
 // goroutine owns it.
 type World struct {
-	setup   setup
-	learned *hosts.Learned
-	tree    *hierarchy.Tree
+	setup     setup
+	learned   *hosts.Learned
+	tree      *hierarchy.Tree
+	detectors *detect.Detectors
 
 	// These let a Stage see that something changed. They are no part of the state.
 	changes, peopleChanges uint64
@@ -33,12 +35,13 @@ type setup struct {
 	Inventory Inventory      `json:"inventory,omitempty"`
 	People    []person       `json:"people,omitempty"`  // in order of joining
 	Metrics   []postedMetric `json:"metrics,omitempty"` // by target and name
+	Positions Positions      `json:"positions,omitzero"`
 }
 
 // NewWorld returns a World that has seen nothing, with the default settings.
 func NewWorld() *World {
 	limits := hierarchy.DefaultLimits()
-	w := &World{setup: setup{Settings: Settings{Limits: limits}}, learned: hosts.NewLearned(), tree: hierarchy.New(limits)}
+	w := &World{setup: setup{Settings: Settings{Limits: limits}}, learned: hosts.NewLearned(), tree: hierarchy.New(limits), detectors: detect.New()}
 	Inventory(nil).apply(w)
 	return w
 }
@@ -60,15 +63,25 @@ func (w *World) Map() string { return w.setup.MapHash }
 func (w *World) Hurry(destination int64) { w.tree.Hurry(destination) }
 
 // Step applies a message. It reads nothing but the World and the message, so
-// the same messages give the same World, live and in replay.
-func (w *World) Step(message Message) {
+// the same messages give the same World, live and in replay. It returns what a
+// live server is to do about it.
+func (w *World) Step(message Message) (effects []Effect) {
 	message.apply(w)
-	if _, ofPerson := message.(PersonMessage); ofPerson {
+	switch message.(type) {
+	case Joined, Left, Entered, Moved:
 		w.peopleChanges++
-	} else {
+	case Acted, Alerted:
+	default:
 		w.changes++
 	}
+	for _, alert := range w.detectors.News() {
+		effects = append(effects, DescribeAlert(alert, w.Directory()))
+	}
+	return effects
 }
+
+// An Effect is something that a Step asks of the world outside. A replay drops it.
+type Effect interface{ effect() }
 
 // A Message is a change to a World.
 type Message interface{ apply(*World) }
@@ -76,13 +89,17 @@ type Message interface{ apply(*World) }
 // A Tick moves time forward to a Unix second.
 type Tick int64
 
-func (t Tick) apply(w *World) { w.tree.Advance(int64(t)) }
+func (t Tick) apply(w *World) {
+	w.tree.Advance(int64(t))
+	w.detectors.Advance(int64(t))
+}
 
 // Traffic counts a Batch and learns its names. The World does not keep it.
 type Traffic struct{ *flow.Batch }
 
 func (t Traffic) apply(w *World) {
 	w.tree.Add(t.Batch)
+	w.detectors.Add(t.Batch)
 	for _, name := range t.Names {
 		w.learned.AddName(name, w.Now())
 	}
@@ -109,17 +126,24 @@ func (i Inventory) apply(w *World) {
 	}
 	w.setup.Inventory = i
 	w.tree.SetDirectory(hosts.NewDirectory(i).With(w.learned))
+	w.configureDetectors()
 }
 
 // Settings replace those that shape a World.
 type Settings struct {
-	Limits hierarchy.Limits `json:"limits"`
-	Show   Show             `json:"show,omitzero"`
+	Limits    hierarchy.Limits `json:"limits"`
+	Show      Show             `json:"show,omitzero"`
+	Detectors detect.Settings  `json:"detectors,omitzero"`
 }
 
 func (s Settings) apply(w *World) {
 	w.setup.Settings = s
 	w.tree.SetLimits(s.Limits)
+	w.configureDetectors()
+}
+
+func (w *World) configureDetectors() {
+	w.detectors.Configure(w.setup.Settings.Detectors, w.Directory(), w.setup.Inventory)
 }
 
 // A Map is the map in use. The World keeps only its hash.

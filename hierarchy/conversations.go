@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+
+	"github.com/flowhall/flowhall/hierarchy/filter"
 )
 
 // A Conversation is the current traffic between two children of a node. An end
@@ -14,8 +16,8 @@ type Conversation struct {
 }
 
 // Conversations returns at most n of a node's conversations, largest first.
-// Each flow of a host is one, with the outside.
-func (t *Tree) Conversations(parentID ID, n int) []Conversation {
+// Each flow of a host is one, with the outside. The filter may be nil.
+func (t *Tree) Conversations(parentID ID, n int, picker *filter.Filter) []Conversation {
 	parent := t.find(parentID)
 	if parent == nil {
 		return nil
@@ -26,8 +28,8 @@ func (t *Tree) Conversations(parentID ID, n int) []Conversation {
 	}
 	var pairs []pair
 	index := map[[2]*node]int{}
-	for f := range t.activeFlows(parent) {
-		rate := t.rateOf(&f.meter, f.held)
+	for f := range t.flowsBelow(parent, oldest(t.now)) {
+		rate := t.pick(picker, f).of(t.rateOf(&f.meter, f.held))
 		ends := [2]*node{t.childHolding(parent, f, 0), t.childHolding(parent, f, 1)}
 		sent := [2]uint64{rate[Out].Bytes, rate[In].Bytes}
 		if ends[0] == ends[1] || sent == [2]uint64{} {
@@ -78,13 +80,14 @@ func (t *Tree) childHolding(parent, f *node, side int) *node {
 	return &t.root
 }
 
-// activeFlows yields, once each, the flows below n that may have a rate.
-func (t *Tree) activeFlows(n *node) iter.Seq[*node] {
-	active := func(n *node) bool { return n.lastSeen >= oldest(t.now) || n.held != nil }
+// flowsBelow yields, once each, the flows below n that were seen since a second or
+// hold a rate.
+func (t *Tree) flowsBelow(n *node, since int64) iter.Seq[*node] {
+	active := func(n *node) bool { return n.lastSeen >= since || n.held != nil }
 	return func(yield func(*node) bool) {
 		if n == &t.root {
 			for _, e := range t.tables[Flow].entries {
-				if e.node != nil && (e.lastSeen >= oldest(t.now) || e.holdEnds != 0) && !yield(e.node) {
+				if e.node != nil && (e.lastSeen >= since || e.holdEnds != 0) && !yield(e.node) {
 					break
 				}
 			}

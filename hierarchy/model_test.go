@@ -164,7 +164,7 @@ func checkConserved(t *testing.T, tree *Tree, id ID) {
 	}
 	parent, _ := tree.Read(id, ID{})
 	for _, size := range []int{0, 2, 1000} {
-		page := tree.Page(id, 0, size)
+		page := tree.Page(id, 0, size, Favour{})
 		total, recent := page.Others.Total, page.Others.Rate.scaled
 		for _, member := range page.Members {
 			total.add(member.Total)
@@ -211,7 +211,7 @@ func TestEvictionDependsOnTheDataAlone(t *testing.T) {
 	run := func() (pages []Page) {
 		drive(1, limits, 5, func(tree *Tree, _ *model) {
 			for host := range tree.tables[Host].all() {
-				pages = append(pages, tree.Page(host.id, 0, 100))
+				pages = append(pages, tree.Page(host.id, 0, 100, Favour{}))
 			}
 		})
 		return pages

@@ -21,7 +21,7 @@ func TestARestoredTreeReadsTheSame(t *testing.T) {
 					id := n.id
 					got, _ := restored.Read(id, id)
 					want, _ := tree.Read(id, id)
-					if got != want || !reflect.DeepEqual(restored.Page(id, 0, 99), tree.Page(id, 0, 99)) {
+					if got != want || !reflect.DeepEqual(restored.Page(id, 0, 99, Favour{}), tree.Page(id, 0, 99, Favour{})) {
 						t.Fatalf("seed %d: %v is %+v, want %+v", seed, id, got, want)
 					}
 				}
@@ -52,8 +52,8 @@ func FuzzRestore(f *testing.F) {
 		if err != nil {
 			return
 		}
-		tree.Page(ID{}, 0, 4)
-		tree.Conversations(ID{}, 4)
+		tree.Page(ID{}, 0, 4, Favour{})
+		tree.Conversations(ID{}, 4, nil)
 		send(tree, tree.Now(), "10.0.0.1:1", "192.0.2.1:2", 60)
 		if tree.Advance(tree.Now() + 1<<33); tree.Size() != 0 {
 			t.Errorf("%d nodes never expire", tree.Size())

@@ -99,9 +99,9 @@ func TestPagesRunFromHottestToColdest(t *testing.T) {
 	}
 	subnet, want := id(t, "subnet/10.0.0.0/24"), uint64(count)
 	for skip := 0; skip < count+10; skip += 10 {
-		page := tree.Page(subnet, skip, 10)
+		page := tree.Page(subnet, skip, 10, Favour{})
 		for i, member := range page.Members {
-			if position, _ := tree.Position(member.ID, subnet); member.Total.Sum().Bytes != want || position != skip+i {
+			if position, _ := tree.Position(member.ID, subnet, Favour{}); member.Total.Sum().Bytes != want || position != skip+i {
 				t.Fatalf("member %d has position %d and %d bytes, want %d", skip+i, position, member.Total.Sum().Bytes, want)
 			}
 			want--
@@ -110,7 +110,7 @@ func TestPagesRunFromHottestToColdest(t *testing.T) {
 			t.Fatalf("others after %d: %+v", skip, page.Others)
 		}
 	}
-	if _, ok := tree.Position(id(t, "host/192.0.2.1"), subnet); ok {
+	if _, ok := tree.Position(id(t, "host/192.0.2.1"), subnet, Favour{}); ok {
 		t.Error("a host has a position in another subnet")
 	}
 }
@@ -127,7 +127,7 @@ func TestConversations(t *testing.T) {
 		local: {{b, a, 800}, {ID{}, a, 320}},
 		a:     {{ID{}, inner, 800}, {ID{}, outer, 320}},
 	} {
-		if got := tree.Conversations(parent, 2); !reflect.DeepEqual(got, want) {
+		if got := tree.Conversations(parent, 2, nil); !reflect.DeepEqual(got, want) {
 			t.Errorf("in %v: %v, want %v", parent, got, want)
 		}
 	}

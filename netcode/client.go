@@ -228,6 +228,10 @@ func (c *Client) takeUpdate(message []byte) error {
 		Clock:     cmp.Or(update.Clock, known.Clock),
 		Ride:      cmp.Or(update.Ride, known.Ride),
 		Recording: cmp.Or(update.Recording, known.Recording),
+		Map:       cmp.Or(update.Map, known.Map),
+		Uplink:    cmp.Or(update.Uplink, known.Uplink),
+		Alerts:    cmp.Or(update.Alerts, known.Alerts),
+		Filter:    cmp.Or(update.Filter, known.Filter),
 		Sources:   cmp.Or(update.Sources, known.Sources),
 	}
 	for _, reply := range update.Replies {

@@ -1,17 +1,16 @@
 package rooms
 
 import (
-	"cmp"
-	"math"
+	"maps"
 	"slices"
 
 	"github.com/flowhall/flowhall/hierarchy"
 	"github.com/flowhall/flowhall/hosts"
-	"github.com/flowhall/flowhall/maps"
+	floors "github.com/flowhall/flowhall/maps"
 )
 
 // MaxObjects is the most objects that a room shows beside its "others".
-const MaxObjects = 256
+const MaxObjects = floors.MaxPlaces
 
 // OthersID stands for a room's "others" in a Layout.
 var OthersID hierarchy.ID
@@ -21,99 +20,142 @@ const octetGridSide = 16
 // A Layout gives each object of a room a place and a number, which it keeps for
 // as long as it is shown.
 type Layout struct {
-	places  []maps.Vector // the last is beside the grid, for when it is full
+	floor   *floors.Floor
+	virtual Virtual
 	byOctet bool
-	spots   map[hierarchy.ID]Spot
+	pins    map[hierarchy.ID]int // the place of each
+	spots   map[hierarchy.ID]spot
 }
+
+type spot struct{ number, place int }
 
 // A Spot is where an object stands. Number is below MaxObjects, but for the
 // "others", whose number it is.
 type Spot struct {
-	Number   int
-	Position maps.Vector
-	place    int
+	Number int
+	floors.Place
 }
 
-// NewLayout returns an empty Layout for a subject's room. In a /24 the last
-// octet fixes a host's place; elsewhere places are taken from the centre out.
-func NewLayout(grid maps.Grid, subject hierarchy.ID) *Layout {
-	l := &Layout{
+// NewLayout returns an empty Layout for a room. In a /24 on a grid of 16 by 16 the
+// last octet fixes a host's place; elsewhere places are taken in the floor's order.
+func NewLayout(floor *floors.Floor, virtual Virtual) *Layout {
+	subject, grid := virtual.Subject, floor.Grid
+	return &Layout{
+		floor: floor, virtual: virtual,
 		byOctet: subject.Level() == hierarchy.Subnet && subject.Addr().Is4() && subject.Prefix().Bits() >= 24 &&
-			grid.Columns == octetGridSide && grid.Rows == octetGridSide,
+			grid != nil && grid.Columns == octetGridSide && grid.Rows == octetGridSide,
 	}
-	for row := range grid.Rows {
-		for column := range grid.Columns {
-			l.places = append(l.places, grid.Place(float64(column), float64(row)))
-		}
-	}
-	if !l.byOctet {
-		slices.SortStableFunc(l.places, func(a, b maps.Vector) int {
-			return cmp.Compare(math.Hypot(a[0], a[1]), math.Hypot(b[0], b[1]))
-		})
-	}
-	l.places = append(l.places[:PageSize(grid)], grid.Place(float64(grid.Columns), float64(grid.Rows-1)/2))
-	return l
 }
 
-// PageSize returns how many objects a room with this grid shows.
-func PageSize(grid maps.Grid) int { return min(grid.Columns*grid.Rows, MaxObjects) }
+// On returns a copy of the Layout on a floor. If that has as many places, the
+// objects keep theirs.
+func (l *Layout) On(floor *floors.Floor) *Layout {
+	moved := NewLayout(floor, l.virtual)
+	if len(floor.Places) == len(l.floor.Places) && moved.byOctet == l.byOctet {
+		moved.spots = l.spots
+	}
+	return moved
+}
+
+// Floor returns the floor that the Layout is on.
+func (l *Layout) Floor() *floors.Floor { return l.floor }
 
 // ByOctet reports whether the last octet fixes the places.
 func (l *Layout) ByOctet() bool { return l.byOctet }
 
+// Standing returns the objects that are shown, in no order.
+func (l *Layout) Standing() []hierarchy.ID { return slices.Collect(maps.Keys(l.spots)) }
+
 // Spot returns where an object stands, if it is shown.
 func (l *Layout) Spot(id hierarchy.ID) (Spot, bool) {
-	spot, ok := l.spots[id]
-	return spot, ok
+	s, shown := l.spots[id]
+	switch {
+	case s.place == len(l.floor.Places):
+		return Spot{s.number, floors.Place{Position: l.floor.Others}}, shown
+	case l.byOctet:
+		return Spot{s.number, floors.Place{Position: l.floor.Grid.Place(float64(s.place%octetGridSide), float64(s.place/octetGridSide))}}, shown
+	default:
+		return Spot{s.number, l.floor.Places[s.place]}, shown
+	}
 }
 
-// Arrange shows a page's members, at most PageSize, and perhaps its "others".
-// Newcomers take the free places in order, local subnets and hosts first.
-func (l *Layout) Arrange(members []hierarchy.Reading, others bool) {
-	var local, rest []hierarchy.ID
-	for i := range members {
-		if member := &members[i]; member.Scope == hosts.Local && member.ID.Level() != hierarchy.Flow {
-			local = append(local, member.ID)
-		} else {
-			rest = append(rest, member.ID)
+// Pin works out which objects the floor's pins name under a Directory's subnets,
+// and returns them. They have their places on the room's first page.
+func (l *Layout) Pin(directory *hosts.Directory) (pinned []hierarchy.ID) {
+	l.pins = map[hierarchy.ID]int{}
+	for i := range l.floor.Places {
+		id, applies := pinnedBy(&l.floor.Places[i], l.virtual.Subject, directory)
+		if _, doubled := l.pins[id]; applies && !doubled && l.virtual.Page == 0 && !l.byOctet {
+			l.pins[id], pinned = i, append(pinned, id)
 		}
 	}
-	shown := slices.Concat(local, rest)
-	if others {
-		shown = append(shown, OthersID)
+	return pinned
+}
+
+func pinnedBy(place *floors.Place, subject hierarchy.ID, directory *hosts.Directory) (hierarchy.ID, bool) {
+	if !place.Pin.IsValid() {
+		return hierarchy.ID{}, false
 	}
+	host := hierarchy.HostID(subject.Key().Site, place.Pin.Addr())
+	subnet := hierarchy.SubnetHolding(host, directory)
+	if subject.Level() != hierarchy.Network {
+		return host, place.Pin.IsSingleIP() && subnet == subject
+	}
+	if declared, possible := directory.Subnet(place.Pin); possible && declared.Scope == hosts.Local {
+		return hierarchy.SubnetID(0, place.Pin), true
+	}
+	return subnet, true
+}
+
+// Arrange shows a page's members, at most as many as the floor has places, and
+// perhaps its "others". Newcomers take the free places in order; on a grid, local
+// subnets and hosts first.
+func (l *Layout) Arrange(members []hierarchy.Reading, others bool) {
+	var early, late []hierarchy.ID
+	for i := range members {
+		if member := &members[i]; l.floor.Grid == nil || member.Scope == hosts.Local && member.ID.Level() != hierarchy.Flow {
+			early = append(early, member.ID)
+		} else {
+			late = append(late, member.ID)
+		}
+	}
+	shown, beside := slices.Concat(early, late), len(l.floor.Places)
 
 	var numberTaken, placeTaken [MaxObjects + 1]bool
-	spots := make(map[hierarchy.ID]Spot, len(shown))
+	for _, place := range l.pins {
+		placeTaken[place] = true
+	}
+	spots := make(map[hierarchy.ID]spot, len(shown)+1)
 	take := func(id hierarchy.ID, number, place int) {
-		spots[id] = Spot{Number: number, Position: l.places[place], place: place}
-		numberTaken[number], placeTaken[place] = true, true
+		spots[id], numberTaken[number], placeTaken[place] = spot{number, place}, true, true
 	}
 	for _, id := range shown {
-		if spot, ok := l.spots[id]; ok {
-			take(id, spot.Number, spot.place)
+		if place, pinned := l.pins[id]; pinned && l.spots[id].place == place || !pinned && !placeTaken[l.spots[id].place] {
+			if old, stood := l.spots[id]; stood {
+				take(id, old.number, old.place)
+			}
 		}
 	}
 	for _, id := range shown {
-		if _, placed := spots[id]; placed {
-			continue
+		if _, placed := spots[id]; !placed {
+			take(id, slices.Index(numberTaken[:], false), l.placeFor(id, placeTaken[:]))
 		}
-		number := slices.Index(numberTaken[:], false)
-		if id == OthersID {
-			number = MaxObjects
-		}
-		take(id, number, l.placeFor(id, placeTaken[:]))
+	}
+	if old, stood := l.spots[OthersID]; others && stood && !placeTaken[old.place] {
+		take(OthersID, MaxObjects, old.place)
+	} else if others && l.floor.Grid != nil && !l.byOctet {
+		take(OthersID, MaxObjects, slices.Index(placeTaken[:], false))
+	} else if others {
+		take(OthersID, MaxObjects, beside)
 	}
 	l.spots = spots
 }
 
 func (l *Layout) placeFor(id hierarchy.ID, taken []bool) int {
-	switch {
-	case !l.byOctet:
-		return slices.Index(taken, false)
-	case id == OthersID:
-		return len(l.places) - 1
-	default:
+	if place, pinned := l.pins[id]; pinned {
+		return place
+	} else if l.byOctet {
 		return int(id.Addr().As4()[3])
 	}
+	return slices.Index(taken, false)
 }

@@ -4,13 +4,14 @@ package rooms
 
 import (
 	"errors"
-	"slices"
+
+	"github.com/flowhall/flowhall/hierarchy"
 )
 
 // ErrFull is the refusal of a Pool that has no unused room.
 var ErrFull = errors.New("every room is in use; you can join someone in theirs, or try again when one is free")
 
-// Lobby is the number of the one static room. The pool's rooms count from 1.
+// Lobby is the number of the lobby's first page. The pool's rooms count from 1.
 const Lobby = 0
 
 // A Pool lends rooms to people of type P. It is not safe for concurrent use.
@@ -21,6 +22,7 @@ const Lobby = 0
 //	   └───────────────────────────────┘ the last one leaves
 type Pool[P comparable] struct {
 	rooms []room
+	drawn int
 	bound map[Virtual]int
 	where map[P]int
 }
@@ -30,39 +32,40 @@ type room struct {
 	occupants int
 }
 
-// NewPool returns a Pool of size reusable rooms beside the lobby.
-func NewPool[P comparable](size int) *Pool[P] {
-	return &Pool[P]{rooms: make([]room, 1+size), bound: map[Virtual]int{{}: Lobby}, where: map[P]int{}}
+// NewPool returns a Pool of size rooms beside the lobby. If a map draws its
+// reusable rooms, that many more come first, and they alone show hosts.
+func NewPool[P comparable](size, drawn int) *Pool[P] {
+	return &Pool[P]{rooms: make([]room, 1+drawn+size), drawn: drawn, bound: map[Virtual]int{{}: Lobby}, where: map[P]int{}}
 }
 
 // Move puts a person in the room that shows to, binding the first unused room
 // if none does, and returns its number. Their old room is freed in the same
-// step, so its sole occupant is never refused. On ErrFull nothing changes.
+// step, so its sole occupant can have it again. On ErrFull nothing changes.
 func (p *Pool[P]) Move(person P, to Virtual) (int, error) {
-	from, present := p.where[person]
-	stayed := p.rooms[from].shows
-	p.Leave(person)
-	number, ok := p.bind(to)
-	if !ok {
-		if present {
-			p.seat(person, p.bound[stayed])
+	number, found := p.bound[to]
+	if !found {
+		if number, found = p.unused(person, to); !found {
+			return 0, ErrFull
 		}
-		return 0, ErrFull
 	}
+	p.Leave(person)
+	p.rooms[number].shows, p.bound[to] = to, number
 	p.seat(person, number)
 	return number, nil
 }
 
-func (p *Pool[P]) bind(virtual Virtual) (int, bool) {
-	if number, ok := p.bound[virtual]; ok {
-		return number, true
+// unused returns the first room that suits, and has nobody in it but the person.
+func (p *Pool[P]) unused(person P, to Virtual) (int, bool) {
+	first, limit := 1+p.drawn, len(p.rooms)
+	if p.drawn > 0 && to.Subject.Level() == hierarchy.Host {
+		first, limit = 1, 1+p.drawn
 	}
-	number := 1 + slices.IndexFunc(p.rooms[1:], func(r room) bool { return r.occupants == 0 })
-	if number == Lobby {
-		return 0, false
+	for number := first; number < limit; number++ {
+		if occupants := p.rooms[number].occupants; occupants == 0 || occupants == 1 && p.where[person] == number {
+			return number, true
+		}
 	}
-	p.rooms[number].shows, p.bound[virtual] = virtual, number
-	return number, true
+	return 0, false
 }
 
 func (p *Pool[P]) seat(person P, number int) {
@@ -81,6 +84,12 @@ func (p *Pool[P]) Leave(person P) {
 	if room.occupants--; room.occupants == 0 && number != Lobby {
 		delete(p.bound, room.shows)
 	}
+}
+
+// Showing returns the number of the room that shows a virtual one, if any does.
+func (p *Pool[P]) Showing(virtual Virtual) (int, bool) {
+	number, bound := p.bound[virtual]
+	return number, bound
 }
 
 // Occupants returns a room's counter.

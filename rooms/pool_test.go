@@ -26,7 +26,7 @@ func TestCountersEqualThePeopleInEachRoom(t *testing.T) {
 	refusals := 0
 	rapid.Check(t, func(t *rapid.T) {
 		size := rapid.IntRange(1, 4).Draw(t, "size")
-		pool := NewPool[int](size)
+		pool := NewPool[int](size, 0)
 		sees, stands := map[int]Virtual{}, map[int]int{}
 		person := func(t *rapid.T) int { return rapid.IntRange(0, 6).Draw(t, "person") }
 
@@ -35,11 +35,8 @@ func TestCountersEqualThePeopleInEachRoom(t *testing.T) {
 			// nobody else stands in.
 			want, used := -1, map[int]bool{}
 			for other, number := range stands {
-				if other != who {
-					used[number] = true
-					if sees[other] == to {
-						want = number
-					}
+				if used[number] = used[number] || other != who; sees[other] == to {
+					want = number
 				}
 			}
 			for number := 1; number <= size && want < 0; number++ {

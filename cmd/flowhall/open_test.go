@@ -90,6 +90,7 @@ func TestEveryRouteChecksTokenOriginAndHost(t *testing.T) {
 		"GET /api/v1/time", "GET /api/v1/timeline", "GET /api/v1/cut", "GET /api/v1/tags", "POST /api/v1/tags", "DELETE /api/v1/tags/x",
 		"GET /api/v1/tags/x/picture", "GET /api/v1/keyframes", "POST /api/v1/keyframes", "GET /api/v1/logs", "GET /api/v1/logger",
 		"POST /api/v1/logger", "GET /api/v1/sources", "POST /api/v1/metrics",
+		"GET /api/v1/history", "GET /api/v1/changes", "GET /api/v1/search", "GET /api/v1/room", "GET /api/v1/alerts", "POST /api/v1/alerts/x/acknowledge",
 	}
 	if listed := bytes.Count(source, []byte("\n\t\t{\"")); listed != len(routes)-1 {
 		t.Errorf("the server has %d routes, and this test %d", listed, len(routes)-1)
@@ -214,7 +215,7 @@ func TestAPipeIsPlayedIfItIsOldAndFollowedIfItIsLive(t *testing.T) {
 
 func TestTheDemoShowsANamedCampus(t *testing.T) {
 	t.Parallel()
-	p := start(t, "demo")
+	p := start(t, "demo", "--history=false")
 	client := p.join(netcode.Automatic)
 	first := client.State()
 	later := p.await(client, "a second passes", func(s *netcode.State) bool { return s.Clock.Time.After(first.Clock.Time) })

@@ -23,7 +23,7 @@ func demoCommand() *cobra.Command {
 		Short:   "Walk a made-up campus; it sends no packet",
 		Example: "  flowhall demo",
 		Args:    cobra.NoArgs,
-	}, func(ctx context.Context, o app.Options, _ []string) error { return app.Demo(ctx, o) })
+	}, func(ctx context.Context, o app.Options, _ []string) error { return app.Demo(ctx, o) }, "history")
 }
 
 func openCommand() *cobra.Command {

@@ -18,6 +18,7 @@ func allSettingsFlags(o *app.Options) *pflag.FlagSet {
 	flags.StringVar(&o.Data, "data", o.Data, "`FOLDER` for the recording (default: one of the user's, for each command)")
 	flags.StringVar(&o.Map, "map", o.Map, "built-in map or .map `FILE`")
 	flags.BoolVar(&o.NoBrowser, "no-browser", false, "only print the address")
+	flags.BoolVar(&o.DemoPast, "history", true, "begin with recordings of the last days")
 	flags.StringSliceVar(&o.Interfaces, "interface", o.Interfaces, "capture on the interface with this `NAME`, or any; may be repeated")
 	flags.StringSliceVar(&o.Collect, "collect", o.Collect, "take NetFlow, IPFIX and sFlow on this UDP `ADDRESS`, such as :2055")
 	flags.BoolVar(&o.Tunnels, "tunnels", o.Tunnels, "count the hosts inside GRE, ERSPAN, VXLAN, Geneve and IP-in-IP")

@@ -18,10 +18,12 @@ import (
 	"github.com/flowhall/flowhall/internal/config"
 	"github.com/flowhall/flowhall/internal/datadir"
 	"github.com/flowhall/flowhall/internal/hall"
+	"github.com/flowhall/flowhall/internal/notify"
 	"github.com/flowhall/flowhall/internal/replay"
 	"github.com/flowhall/flowhall/internal/safetext"
 	"github.com/flowhall/flowhall/internal/server"
 	"github.com/flowhall/flowhall/internal/sources"
+	"github.com/flowhall/flowhall/internal/watch"
 	"github.com/flowhall/flowhall/maps"
 )
 
@@ -33,6 +35,7 @@ type Options struct {
 	config.Settings
 	Token          string
 	NoBrowser      bool
+	DemoPast       bool // the demo has recordings of earlier days
 	ReadExports    bool // captures hold flow exports
 	Stdout, Stderr io.Writer
 }
@@ -41,6 +44,8 @@ type Options struct {
 type app struct {
 	Options
 	plan      *maps.Plan
+	mapFile   *watch.File
+	keeper    *hall.Keeper
 	sockets   *server.Sockets
 	folder    *datadir.Folder
 	live      *replay.Live
@@ -76,7 +81,7 @@ func newApp(o Options, command string) (a *app, err error) {
 
 // load reads the map and the MMDB files.
 func (a *app) load() (err error) {
-	if a.plan, err = maps.Load(cmp.Or(a.Map, maps.Default)); err == nil {
+	if err = a.loadMap(); err == nil {
 		a.annotator, err = newAnnotator(a.MMDB)
 	}
 	return err
@@ -99,10 +104,10 @@ func (a *app) resume(builtIn gamestate.Inventory) error {
 	if err != nil {
 		return err
 	}
-	a.builtIn = builtIn
+	a.builtIn, a.keeper = builtIn, hall.NewKeeper(a.folder.Positions(), a.plan, a.warn)
 	a.live, err = replay.NewLive(replay.LiveOptions{
-		Folder: a.folder.Logs(), Retention: retentionOf(a.Recording), Map: mapMessage(a.plan), Warn: a.warn,
-		Setup: []gamestate.Message{worldSettings(a.Settings), slices.Concat(builtIn, inventory)},
+		Folder: a.folder.Logs(), Retention: retentionOf(a.Recording), Map: hall.MapMessage(a.plan), Warn: a.warn,
+		Setup: []gamestate.Message{worldSettings(a.Settings), slices.Concat(builtIn, inventory), a.keeper.Positions()},
 	}, time.Now())
 	if err != nil {
 		return err
@@ -124,11 +129,17 @@ func (a *app) record(ctx context.Context) error {
 // the recording, so that nothing that was received is lost.
 func (a *app) run(ctx context.Context) error {
 	house, err := hall.NewHouse(hall.Config{
-		Source: a.source, Live: a.live, Opened: a.opened, Plan: a.plan, ForcePlan: a.Map != "", Warn: a.warn,
+		Source: a.source, Live: a.live, Opened: a.opened, Plan: a.plan, ForcePlan: a.Map != "", Keeper: a.keeper, Warn: a.warn,
 	})
 	if err != nil {
 		return err
 	}
+	notifier := notify.New(a.Webhooks, cmp.Or(a.URL, a.sockets.URL()), a.warn)
+	a.live.OnEffect(func(effect gamestate.Effect) {
+		if alert, ok := effect.(gamestate.Alert); ok {
+			notifier.Alert(alert)
+		}
+	})
 	recorded := make(chan error, 1)
 	go func() { recorded <- a.live.Run() }()
 	houseCtx, closeHouse := context.WithCancel(context.WithoutCancel(ctx))
@@ -139,10 +150,15 @@ func (a *app) run(ctx context.Context) error {
 	if a.opened == nil {
 		a.startSources(ctx, house, &workers)
 	}
+	archive := cmp.Or(a.opened, a.live.Archive())
+	workers.Go(func() { notifier.Run(ctx) })
+	if a.Map != "" {
+		workers.Go(func() { a.followMap(ctx, house) })
+	}
 	page := newPage()
 	s := server.New(a.sockets, server.Config{
 		Token: cmp.Or(a.Token, rand.Text()), Page: page, House: house, Live: a.live,
-		Archive: cmp.Or(a.opened, a.live.Archive()), Scratch: a.folder.Scratch(), Metrics: a.metrics(house), Health: a.health,
+		Archive: archive, Scratch: a.folder.Scratch(), Metrics: a.metrics(house), Health: a.health,
 	})
 	if a.opened == nil {
 		a.awaitFirstLog(ctx)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -12,12 +13,14 @@ import (
 
 const (
 	demoSeed = 1
-	// demoHistory is how many seconds have passed when the demo opens.
-	demoHistory = 60
+	// demoHistory is how many seconds have passed when the demo opens. With its past
+	// it is more, so that the sweep is under way and the uplink is filling.
+	demoHistory, demoHistoryWithPast = 60, 105
 )
 
 // Demo records and shows the made-up campus until ctx ends.
 func Demo(ctx context.Context, o Options) error {
+	o.Uplink = cmp.Or(o.Uplink, ingest.DemoUplink)
 	a, err := newApp(o, "demo")
 	if err != nil {
 		return err
@@ -32,17 +35,30 @@ func Demo(ctx context.Context, o Options) error {
 	}
 
 	// A data folder that was used a moment ago has the history already.
-	present := time.Now().Unix()
-	feed := newDemoFeed(max(present-demoHistory, a.live.World().Now()+1))
-	for feed.next.Tick < present-1 {
-		if feed.next.Tick > a.live.World().Now() {
-			a.live.Tick(feed.next.Tick)
+	history := int64(demoHistory)
+	if recorded := a.live.World().Now(); o.DemoPast {
+		history = demoHistoryWithPast
+		for batch := range ingest.DemoPast(demoSeed, time.Now()) {
+			if batch.Tick > recorded {
+				a.backfill(batch)
+			}
 		}
-		a.live.Step(0, gamestate.Traffic{Batch: feed.next.Clone()})
-		feed.advance()
+	}
+	present := time.Now().Unix()
+	feed := newDemoFeed(max(present-history, a.live.World().Now()+1))
+	for ; feed.next.Tick < present-1; feed.advance() {
+		a.backfill(feed.next)
 	}
 	a.source, a.feeds = "demo", []ingest.Feed{feed}
 	return a.run(ctx)
+}
+
+// backfill records a Batch of a time before the server started.
+func (a *app) backfill(batch *flow.Batch) {
+	if batch.Tick > a.live.World().Now() {
+		a.live.Tick(batch.Tick)
+	}
+	a.live.Step(0, gamestate.Traffic{Batch: batch.Clone()})
 }
 
 // A demoFeed gives out the demo's seconds as they end.

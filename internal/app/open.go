@@ -15,6 +15,7 @@ import (
 	"github.com/flowhall/flowhall/aar"
 	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/ingest"
+	"github.com/flowhall/flowhall/internal/hall"
 	"github.com/flowhall/flowhall/internal/replay"
 	"github.com/flowhall/flowhall/internal/sources"
 )
@@ -45,7 +46,7 @@ func Import(ctx context.Context, o Options, paths []string, output replay.Output
 func (a *app) importSet(ctx context.Context, set *sources.Set, output replay.Output) error {
 	importer := replay.Importer{
 		Setup: []gamestate.Message{worldSettings(a.Settings), set.Knowledge.Inventory},
-		Map:   mapMessage(a.plan), Origins: a.annotator.origins,
+		Map:   hall.MapMessage(a.plan), Origins: a.annotator.origins,
 		KeyframeInterval: time.Duration(a.Recording.KeyframeInterval),
 	}
 	return importer.Import(ctx, set, output)
@@ -141,7 +142,7 @@ func (a *app) importOutput(paths []string) replay.Output {
 // fingerprint changes with the files, and with how their packets are read and named.
 func (a *app) fingerprint(paths []string) string {
 	hash := sha256.New()
-	fmt.Fprintln(hash, a.Tunnels, a.ReadExports, a.Exports)
+	fmt.Fprintln(hash, a.Tunnels, a.ReadExports, a.Exports, detectorSettings(a.Settings))
 	for _, path := range slices.Concat(paths, []string{a.Inventory}, a.MMDB) {
 		absolute, _ := filepath.Abs(path)
 		if info, err := os.Stat(path); path != "-" && err == nil && info.Mode().IsRegular() {

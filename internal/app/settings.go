@@ -10,7 +10,6 @@ import (
 	"github.com/flowhall/flowhall/internal/config"
 	"github.com/flowhall/flowhall/internal/replay"
 	"github.com/flowhall/flowhall/internal/sources"
-	"github.com/flowhall/flowhall/maps"
 )
 
 // Reading returns how the Options read a command's sources.
@@ -41,13 +40,10 @@ func worldSettings(s config.Settings) gamestate.Settings {
 			Subnets: s.Limits.Subnets, Hosts: s.Limits.Hosts, Flows: s.Limits.Flows,
 			FlowIdle: seconds(s.Limits.FlowIdle), HostIdle: seconds(s.Limits.HostIdle),
 		},
+		Detectors: detectorSettings(s),
 		Show: gamestate.Show{
 			Size: gamestate.Mapping(s.Show.Size), Spin: gamestate.Mapping(s.Show.Spin),
 			Colour: gamestate.Mapping(s.Show.Colour), Bounce: gamestate.Mapping(s.Show.Bounce),
 		},
 	}
-}
-
-func mapMessage(plan *maps.Plan) gamestate.Map {
-	return gamestate.Map{Name: plan.Name, Text: []byte(plan.Text)}
 }

@@ -91,6 +91,9 @@ func (f *Folder) Imports() string { return filepath.Join(f.Path, "imports") }
 // Scratch returns a folder that is emptied at every start.
 func (f *Folder) Scratch() string { return filepath.Join(f.Path, ".flowhall-scratch") }
 
+// Positions returns the folder that has a folder of saved positions for each map.
+func (f *Folder) Positions() string { return filepath.Join(f.Path, "hosts") }
+
 // Templates returns the file that keeps the exporters' templates.
 func (f *Folder) Templates() string { return filepath.Join(f.Path, "templates.json") }
 

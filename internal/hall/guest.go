@@ -24,6 +24,11 @@ type guest struct {
 	actor   gamestate.Actor
 	welcome view.Welcome
 
+	// Commands that wait for the disk.
+	awaited  int
+	lastWork chan struct{} // closed when the last is done
+	outcomes chan outcome
+
 	// What was last recorded.
 	entered gamestate.Entered
 	pose    *view.Pose

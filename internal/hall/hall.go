@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/flowhall/flowhall/gamestate"
@@ -115,6 +114,9 @@ func (h *hall) welcome(a arrival) {
 	}
 	err := h.stage.Join(g.visitor, a.room, a.selected)
 	h.guests = append(h.guests, g)
+	if a.command.Action == view.Hello {
+		err = cmp.Or(err, g.visitor.SetFilter(a.command.Filter))
+	}
 	if a.command.Action == view.Hello && !a.command.Time.IsZero() && a.refusal == nil && !h.private() {
 		moved, refusal := h.steer(g, a.command)
 		if a.refusal = refusal; moved {
@@ -125,7 +127,7 @@ func (h *hall) welcome(a arrival) {
 	h.dress()
 	var replies []view.Reply
 	if a.command.Action != "" {
-		replies = append(replies, a.command.Reply(cmp.Or(a.refusal, err)))
+		replies = append(replies, replyTo(a.command, cmp.Or(a.refusal, err)))
 	}
 	h.showFrame(g, true, replies)
 }
@@ -161,30 +163,12 @@ func (h *hall) serve(g *guest, now time.Time) bool {
 		return true
 	}
 	moved, err := h.do(g, *command)
-	if !moved {
-		h.showFrame(g, true, []view.Reply{command.Reply(err)})
+	if errors.Is(err, errLater) {
+		h.showFrame(g, true, nil)
+	} else if !moved {
+		h.showFrame(g, true, []view.Reply{replyTo(*command, err)})
 	}
 	return !moved
-}
-
-var steering = []view.Action{view.Seek, view.Step, view.Play, view.Pause, view.SetSpeed, view.Restart}
-
-// do carries out a command, or sends the guest to a hall that will.
-func (h *hall) do(g *guest, command view.Command) (moved bool, refusal error) {
-	switch {
-	case !g.welcome.Role.Includes(view.Viewer):
-		return false, errors.New("this needs the role viewer")
-	case command.Action == view.Live && h.private():
-		g.recordDeed(h.house, command)
-		h.house.home.arrivals <- h.depart(g, command)
-		return true, nil
-	case command.Action == view.Live:
-		return false, nil
-	case slices.Contains(steering, command.Action):
-		return h.steer(g, command)
-	default:
-		return false, h.stage.Do(g.visitor, command)
-	}
 }
 
 // steer changes the time for one guest, and so in a private hall unless they
@@ -217,11 +201,15 @@ func (h *hall) depart(g *guest, command view.Command) arrival {
 }
 
 func (h *hall) showFrame(g *guest, commanded bool, replies []view.Reply) {
+	replies = append(g.lateReplies(), replies...)
+	if h.house.config.Opened != nil { // after the replies, so that the Frame has what they answer
+		h.stage.SetPositions(h.house.config.Keeper.current.Load())
+	}
 	frame := h.stage.Frame(g.visitor)
 	if commanded || frame.Ride.Person != 0 {
 		g.recordWhereabouts(h.house)
 	}
-	frame.Welcome, frame.Replies = &g.welcome, replies
+	frame.Welcome, frame.Replies, frame.Map = &g.welcome, replies, h.house.mapStatus.Load()
 	frame.Clock, frame.Recording, frame.Sources = h.clock, h.recording, h.house.sources.Load()
 	g.session.Show(frame)
 }

@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -30,8 +29,6 @@ const (
 	MaxGuests = 512
 	// MaxReplays is how many private halls run at once.
 	MaxReplays = 8
-	// maxPlans is how many recorded maps are kept parsed.
-	maxPlans = 2 * MaxReplays
 )
 
 var errClosed = errors.New("the server is stopping")
@@ -45,6 +42,7 @@ type Config struct {
 
 	Plan      *maps.Plan
 	ForcePlan bool // replays use Plan too, rather than the map that they recorded
+	Keeper    *Keeper
 	Warn      func(string)
 }
 
@@ -55,6 +53,9 @@ type House struct {
 	labels  *gamestate.Labels
 	plans   *lru.Cache[string, *maps.Plan] // by hash
 	sources atomic.Pointer[view.Sources]
+
+	plan      atomic.Pointer[maps.Plan] // the server's own
+	mapStatus atomic.Pointer[view.Map]
 
 	present    *present
 	live, home *hall
@@ -74,7 +75,9 @@ func NewHouse(config Config) (*House, error) {
 	h.plans, _ = lru.New[string, *maps.Plan](maxPlans) // fails only for a size below 1
 	h.ctx, h.close = context.WithCancelCause(context.Background())
 	h.sources.Store(&view.Sources{})
-	h.present = newPresent(config.Live, config.Plan)
+	h.plan.Store(config.Plan)
+	h.mapStatus.Store(&view.Map{Name: config.Plan.Name})
+	h.present = newPresent(config.Live, &h.plan)
 	h.live = newHall(h, h.present)
 	h.home = h.live
 	if config.Opened != nil {
@@ -146,7 +149,7 @@ func (h *House) admit(session *netcode.Session, identity view.Identity) (*guest,
 	h.names[name] = true
 	h.lastPerson++
 	return &guest{
-		session: session, name: name, visitor: gamestate.NewVisitor(name, identity.Role),
+		session: session, name: name, outcomes: make(chan outcome, maxAwaited), visitor: gamestate.NewVisitor(name, identity.Role),
 		actor:   gamestate.Actor{Person: h.lastPerson, User: identity.User},
 		welcome: view.Welcome{Identity: identity, Source: h.config.Source, Opened: h.config.Opened != nil},
 	}, nil
@@ -195,37 +198,4 @@ func (h *House) startReplay(a arrival, from view.Clock) {
 		private.welcome(a)
 		private.run(h.ctx)
 	})
-}
-
-// Floor returns the floor that a Room names, or nil.
-func (h *House) Floor(name string) *maps.Floor {
-	level, hash, _ := strings.Cut(name, ".")
-	plan, known := h.plans.Get(hash)
-	if hash == "" || hash == h.config.Plan.Hash {
-		plan, known = h.config.Plan, true
-	}
-	if !known || plan.Floor(level) == nil {
-		return nil
-	}
-	floor := *plan.Floor(level)
-	floor.Name = name
-	return &floor
-}
-
-// planFor returns the map that a Player's log recorded, or else the server's.
-func (h *House) planFor(player *replay.Player) *maps.Plan {
-	hash := player.World().Map()
-	if h.config.ForcePlan || hash == "" || hash == h.config.Plan.Hash {
-		return h.config.Plan
-	} else if plan, known := h.plans.Get(hash); known {
-		return plan
-	}
-	recorded, _ := player.Map()
-	plan, err := maps.Parse(recorded.Name, string(recorded.Text))
-	if err != nil {
-		h.config.Warn("a replay uses this server's map, since the recorded one is lost or unreadable")
-		plan = h.config.Plan
-	}
-	h.plans.Add(hash, plan)
-	return plan
 }

@@ -78,7 +78,7 @@ func openSite(t *testing.T, opened *replay.Archive, inventory gamestate.Inventor
 	}, time.Now())
 	must(t, err)
 	history(live)
-	house, err := NewHouse(Config{Live: live, Opened: opened, Plan: plan, Warn: warn})
+	house, err := NewHouse(Config{Live: live, Opened: opened, Plan: plan, Keeper: NewKeeper(t.TempDir(), plan, warn), Warn: warn})
 	must(t, err)
 
 	var running sync.WaitGroup

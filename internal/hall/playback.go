@@ -53,7 +53,7 @@ func (p *playback) world() *gamestate.World { return p.player.World() }
 func (p *playback) second() int64           { return int64(p.player.Position()) }
 
 func (p *playback) plan() *maps.Plan {
-	if hash := p.world().Map(); hash != p.mapHash || p.mapPlan == nil {
+	if hash := p.world().Map(); hash != p.mapHash || p.mapPlan == nil || p.house.config.ForcePlan {
 		p.mapHash, p.mapPlan = hash, p.house.planFor(p.player)
 	}
 	return p.mapPlan

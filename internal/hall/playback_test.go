@@ -140,7 +140,7 @@ func TestASecondOfManyExportersCountsInItsRate(t *testing.T) {
 	live, err := replay.NewLive(replay.LiveOptions{Folder: t.TempDir()}, time.Now())
 	must(t, err)
 	plan, _ := maps.Load(maps.Default)
-	p := newPresent(live, plan)
+	p := newPresent(live, nil)
 	p.advanceTo(epoch-1, 0)
 	for i := range exporters {
 		p.deliver(delivery{Batch: &flow.Batch{Tick: epoch, Time: epoch, Records: []flow.Record{packet(local(i, 1), local(0, 2), 100)}}})

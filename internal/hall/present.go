@@ -3,6 +3,7 @@ package hall
 import (
 	"context"
 	"math"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -38,17 +39,19 @@ type delivery struct {
 // behind the wall clock, at the last second that is whole.
 type present struct {
 	live    *replay.Live
-	mapPlan *maps.Plan
+	mapPlan *atomic.Pointer[maps.Plan]
 	batches chan delivery
 	space   *semaphore.Weighted // of the Batches that are queued or held
 	posts   chan gamestate.Message
+	errands chan errand
 	held    []delivery // of seconds that have not begun
 }
 
-func newPresent(live *replay.Live, plan *maps.Plan) *present {
+func newPresent(live *replay.Live, plan *atomic.Pointer[maps.Plan]) *present {
 	return &present{
 		live: live, mapPlan: plan, space: semaphore.NewWeighted(maxWaitingRecords),
 		batches: make(chan delivery, maxWaitingBatches), posts: make(chan gamestate.Message, maxPosts),
+		errands: make(chan errand, maxErrands),
 	}
 }
 
@@ -74,7 +77,7 @@ func (p *present) post(message gamestate.Message) bool {
 }
 
 func (p *present) world() *gamestate.World { return p.live.World() }
-func (p *present) plan() *maps.Plan        { return p.mapPlan }
+func (p *present) plan() *maps.Plan        { return p.mapPlan.Load() }
 
 func (p *present) clock() view.Clock {
 	return view.Clock{Mode: "live", State: playing, Time: time.Unix(p.world().Now(), 0).UTC()}
@@ -107,6 +110,9 @@ func (p *present) advanceTo(target int64, fraction float64) {
 	p.release(p.world().Now(), fraction)
 	for range len(p.posts) {
 		p.live.Step(fraction, <-p.posts)
+	}
+	for range min(len(p.errands), errandsPerTick) {
+		(<-p.errands)(p.world(), func(message gamestate.Message) { p.live.Step(fraction, message) })
 	}
 }
 

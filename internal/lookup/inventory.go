@@ -4,19 +4,14 @@ package lookup
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"github.com/flowhall/flowhall/hosts"
+	"github.com/flowhall/flowhall/internal/watch"
 )
 
+// Half an inventory reads as well as a whole one, so a save gets time to finish.
 const (
-	// The file is polled, because notifications miss a file that is replaced,
-	// lies behind a changed link or is on a network share.
-	pollEvery = 250 * time.Millisecond
-
-	// A file is taken once it has not changed for settleTime, or for doubtTime
-	// if it looks half written.
 	settleTime = time.Second
 	doubtTime  = 5 * time.Second
 )
@@ -25,76 +20,21 @@ const (
 // the call and reads well, until ctx ends. Otherwise it warns once, and the
 // caller keeps what it has.
 func WatchInventory(ctx context.Context, path string, changed func([]hosts.Entry), warn func(message string)) {
-	ticker := time.NewTicker(pollEvery)
-	defer ticker.Stop()
-	handled := versionOf(path)
-	seen, since := handled, time.Now()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		if current := versionOf(path); !current.equals(seen) {
-			seen, since = current, time.Now()
-		}
-		still := time.Since(since)
-		if seen.equals(handled) || still < settleTime || still < doubtTime && seen.looksUnfinished(path, handled) {
-			continue
-		}
+	watch.New(path).Follow(ctx, watch.Patience{Settle: settleTime, Doubt: doubtTime}, func() func() {
 		entries, warnings, err := hosts.ReadInventory(path)
-		if !versionOf(path).equals(seen) {
-			continue
+		return func() {
+			if err != nil {
+				warn(err.Error() + "; the inventory stays as it was")
+				return
+			}
+			for _, warning := range warnings {
+				warn(warning)
+			}
+			if len(entries) == 0 {
+				warn("nothing in " + path + " can be used; the inventory stays as it was")
+				return
+			}
+			changed(entries)
 		}
-		handled = seen
-		if err != nil {
-			warn(err.Error() + "; the inventory stays as it was")
-			continue
-		}
-		for _, warning := range warnings {
-			warn(warning)
-		}
-		if len(entries) == 0 {
-			warn("nothing in " + path + " can be used; the inventory stays as it was")
-			continue
-		}
-		changed(entries)
-	}
-}
-
-// A version is the state of a file at one time.
-type version struct {
-	info os.FileInfo // nil if there is no such file
-}
-
-func versionOf(path string) version {
-	info, err := os.Stat(path)
-	if err != nil {
-		return version{}
-	}
-	return version{info}
-}
-
-func (v version) equals(other version) bool {
-	a, b := v.info, other.info
-	if a == nil || b == nil {
-		return a == nil && b == nil
-	}
-	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && a.Mode() == b.Mode()
-}
-
-// looksUnfinished reports whether the file is missing, has shrunk or ends
-// within a line.
-func (v version) looksUnfinished(path string, before version) bool {
-	if v.info == nil || before.info != nil && v.info.Size() < before.info.Size() || !v.info.Mode().IsRegular() {
-		return true
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return true
-	}
-	defer file.Close()
-	var end [2]byte // a line's end in UTF-16 has a zero on either side
-	_, err = file.ReadAt(end[:], v.info.Size()-2)
-	return err != nil || end[1] != '\n' && end != [2]byte{'\n', 0}
+	})
 }

@@ -161,6 +161,17 @@ func (l *Live) Step(fraction float64, message gamestate.Message) {
 	l.step(float64(l.second)+min(max(fraction, 0), endOfSecond-0.001), message)
 }
 
+// OnEffect sets what carries out the effects of later Steps. It must not wait.
+func (l *Live) OnEffect(perform func(gamestate.Effect)) { l.perform = perform }
+
+// AfterSync sends to a channel with space once the Steps so far are on disk, or why
+// they are not. While the recording is stopped on request, that is at once.
+func (l *Live) AfterSync(synced chan<- error) {
+	if l.lost || !l.enqueue(entry{synced: synced}) {
+		synced <- errors.New("it is done, but not recorded, since the disk cannot keep up")
+	}
+}
+
 // Finish ends the recording. It waits for space in the queue, and lets Run return.
 func (l *Live) Finish() {
 	if l.begun {
@@ -209,23 +220,44 @@ func (l *Live) Run() error {
 		_, _ = l.archive.Refresh()
 		close(l.onDisk)
 	})
+	var waiting []chan<- error
 	// Faults reach people through the logger's status.
 	for unsynced := false; ; {
 		select {
 		case e, open := <-l.queue:
 			if !open {
+				l.sync(waiting)
 				return l.stop()
 			}
-			l.write(e)
-			if unsynced = true; len(l.queue) == 0 {
+			if unsynced = true; e.synced != nil {
+				waiting = append(waiting, e.synced)
+			} else {
+				l.write(e)
+			}
+			if len(l.queue) == 0 {
 				announce()
+			}
+			if len(l.queue) == 0 && len(waiting) > 0 {
+				waiting, unsynced = l.sync(waiting), false
 			}
 		case <-ticker.C:
 			if unsynced {
-				_, unsynced = l.logger.Sync(), false
+				waiting, unsynced = l.sync(waiting), false
 			}
 		}
 	}
+}
+
+// sync waits for the disk, tells those who wait, and returns none.
+func (l *Live) sync(waiting []chan<- error) []chan<- error {
+	err := l.logger.Sync()
+	if fault := l.scribe.controller.Status().Fault; fault != "" {
+		err = errors.New("it is done, but not recorded: " + fault)
+	}
+	for _, synced := range waiting {
+		synced <- err
+	}
+	return nil
 }
 
 func (l *Live) write(e entry) {

@@ -33,6 +33,9 @@ const (
 	originsID
 	measuredID
 	alertedID
+	acknowledgedID
+	positionsID
+	placedID
 )
 
 // maxUnpacked is the most bytes that a compressed body may hold.
@@ -58,6 +61,9 @@ var jsonKinds = []jsonKind{
 	{originsID, "origins", gamestate.Origins{}, true},
 	{measuredID, "metrics", gamestate.Measured{}, true},
 	{alertedID, "alert", gamestate.Alerted{}, true},
+	{acknowledgedID, "acknowledge", gamestate.Acknowledged{}, false},
+	{positionsID, "positions", gamestate.Positions{}, true},
+	{placedID, "place", gamestate.Placed{}, false},
 }
 
 func jsonKindOf(id aar.MessageID) (jsonKind, bool) {
@@ -65,6 +71,14 @@ func jsonKindOf(id aar.MessageID) (jsonKind, bool) {
 		return jsonKind{}, false
 	}
 	return jsonKinds[id-inventoryID], true
+}
+
+// isDeed reports whether a message is something that a person did, and that a
+// timeline shows.
+func isDeed(id aar.MessageID) bool {
+	kind, _ := jsonKindOf(id)
+	_, ofPerson := kind.sample.(gamestate.PersonMessage)
+	return ofPerson && id != movedID
 }
 
 // The options are fixed and valid, so neither constructor fails. A record's CRC

@@ -3,6 +3,7 @@ package replay
 import (
 	"github.com/flowhall/flowhall/aar"
 	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/hierarchy/detect"
 )
 
 const (
@@ -11,6 +12,9 @@ const (
 	// more, so that keyframes never outweigh the traffic between them.
 	workPerKeyframe = 150_000
 	workPerNode     = 2
+
+	// alertInterval is how many seconds an alert's logged evidence may be behind.
+	alertInterval = 10
 
 	// endOfSecond is the fraction at which a second is over. People's deeds come
 	// before it, and a log's closing keyframe at it.
@@ -28,7 +32,8 @@ const (
 // An entry is one thing for a scribe to write.
 type entry struct {
 	time    float64
-	message gamestate.Message // or else a keyframe:
+	message gamestate.Message
+	synced  chan<- error // is told when all before is on disk. Without either, a keyframe:
 
 	name     string
 	snapshot []byte
@@ -43,18 +48,40 @@ type recorder struct {
 	logger *aar.ServerLogger
 	// hand reports whether the scribe took the entry. After it did not, the log
 	// has a gap, and goes on with a keyframe.
-	hand func(entry) bool
+	hand    func(entry) bool
+	perform func(gamestate.Effect) // or nil
 
-	second int64 // of the last message
-	begun  bool
-	lost   bool
-	work   int // since the last keyframe
+	second   int64 // of the last message
+	begun    bool
+	lost     bool
+	work     int   // since the last keyframe
+	alertsAt int64 // when the open alerts were last logged
 }
 
 // step logs and applies a message, at a time not before the last one's second.
 func (r *recorder) step(time float64, message gamestate.Message) {
 	r.note(time, message)
-	r.world.Step(message)
+	for _, effect := range r.world.Step(message) {
+		if alert, ok := effect.(gamestate.Alert); ok {
+			r.note(time, gamestate.Alerted(alert))
+		}
+		if r.perform != nil {
+			r.perform(effect)
+		}
+	}
+	if r.second-r.alertsAt >= alertInterval {
+		r.noteAlerts(time, r.alertsAt)
+	}
+}
+
+// noteAlerts logs the alerts that go on and have evidence since a second.
+func (r *recorder) noteAlerts(time float64, since int64) {
+	for _, alert := range r.world.Alerts() {
+		if alert.State != detect.Closed && alert.End.Unix() >= since {
+			r.lost = r.lost || !r.hand(entry{time: time, message: gamestate.Alerted(alert)})
+		}
+	}
+	r.alertsAt = int64(time)
 }
 
 // note logs a message that is about to be applied.
@@ -79,11 +106,14 @@ func (r *recorder) beginSecond(second int64) {
 
 // keyframe completes an entry with the World's state, and hands it on.
 func (r *recorder) keyframe(e entry) {
+	last := e.name == closingKeyframe
 	if r.lost {
 		e.afterGap, e.name = true, resumingKeyframe
 	}
 	e.snapshot = r.world.Snapshot()
-	r.lost, r.work = !r.hand(e), 0
+	if r.lost, r.work = !r.hand(e), 0; !last {
+		r.noteAlerts(e.time, 0)
+	}
 }
 
 // finish ends the log with a keyframe, against which verify checks the last
@@ -92,7 +122,9 @@ func (r *recorder) finish() {
 	if !r.begun {
 		r.beginSecond(r.world.Now())
 	}
-	r.keyframe(entry{time: float64(r.second) + endOfSecond, name: closingKeyframe})
+	end := float64(r.second) + endOfSecond
+	r.noteAlerts(end, r.alertsAt)
+	r.keyframe(entry{time: end, name: closingKeyframe})
 }
 
 // A scribe encodes entries for a logger. One goroutine owns it.

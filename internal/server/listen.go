@@ -66,6 +66,15 @@ func (s *Sockets) Close() {
 	s.udp.Close()
 }
 
+// URL returns the address of the page, as this machine reaches it.
+func (s *Sockets) URL() string {
+	address := *s.address()
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + address.String() + "/"
+}
+
 // Loopback reports whether only this machine can connect.
 func (s *Sockets) Loopback() bool { return s.address().IP.IsLoopback() }
 

@@ -44,7 +44,7 @@ func (s *Server) postMetrics(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case err != nil:
 		refuse(w, r, http.StatusBadRequest, err.Error())
-	case s.Archive != s.Live.Archive():
+	case !s.showsLive():
 		refuse(w, r, http.StatusConflict, "This server plays a recording, which metrics cannot change.")
 	case !s.House.Post(gamestate.Measured{User: identityOf(r).User, Metrics: metrics}):
 		refuse(w, r, http.StatusServiceUnavailable, "The server is behind; try again in a second.")

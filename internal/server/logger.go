@@ -12,7 +12,7 @@ import (
 
 // record notes in the log what a request did.
 func (s *Server) record(r *http.Request, what string) {
-	s.House.Post(gamestate.Acted{Actor: gamestate.Actor{User: identityOf(r).User}, What: what})
+	s.House.Post(gamestate.Acted{Actor: actorOf(r), What: what})
 }
 
 func (s *Server) logs(w http.ResponseWriter, _ *http.Request) {

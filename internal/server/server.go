@@ -73,13 +73,7 @@ func New(sockets *Sockets, config Config) *Server {
 }
 
 // URL returns the address to open, with the token in it.
-func (s *Server) URL() string {
-	address := *s.sockets.address()
-	if address.IP.IsUnspecified() {
-		address.IP = net.IPv4(127, 0, 0, 1)
-	}
-	return "http://" + address.String() + "/?token=" + url.QueryEscape(s.Token)
-}
+func (s *Server) URL() string { return s.sockets.URL() + "?token=" + url.QueryEscape(s.Token) }
 
 // Run serves until ctx ends or a socket fails, and closes the sockets.
 func (s *Server) Run(ctx context.Context) error {
@@ -116,6 +110,9 @@ func (s *Server) routeTable() []route {
 		{"GET /api/v1/history", view.Viewer, s.history},
 		{"GET /api/v1/changes", view.Viewer, s.changes},
 		{"GET /api/v1/search", view.Viewer, s.search},
+		{"GET /api/v1/room", view.Viewer, s.queued(s.room)},
+		{"GET /api/v1/alerts", view.Viewer, s.alerts},
+		{"POST /api/v1/alerts/{id}/acknowledge", view.Operator, s.acknowledge},
 		{"GET /api/v1/time", view.Viewer, s.resolveTime},
 		{"GET /api/v1/timeline", view.Viewer, s.queued(s.timeline)},
 		{"GET /api/v1/cut", view.Operator, s.queued(s.cut)},

@@ -1,0 +1,92 @@
+package hierarchy
+
+import (
+	"math"
+
+	"github.com/flowhall/flowhall/hierarchy/filter"
+)
+
+// picked says of each side of a flow whether a filter picks what it sent.
+type picked [2]bool
+
+func (t *Tree) pick(picker *filter.Filter, f *node) picked {
+	total := f.total.Sum()
+	return picker.Match(&filter.Flow{Key: f.id.key, Opener: f.opener.Side, Packets: total.Packets, Bytes: total.Bytes}, t.directory)
+}
+
+// of returns the picked part of a flow's traffic.
+func (p picked) of(s Split) Split {
+	if !p[0] {
+		s[Out] = Counter{}
+	}
+	if !p[1] {
+		s[In] = Counter{}
+	}
+	return s
+}
+
+// A share is the sum of some flows, as one node sees them.
+type share struct {
+	total, rate Split
+	heat        uint64
+	flows       int
+}
+
+func (s *share) add(other *share, from viewpoint) {
+	s.total.add(from.of(other.total))
+	s.rate.add(from.of(other.rate))
+	s.heat += other.heat
+	s.flows += other.flows
+}
+
+func (s *share) into(r Reading) Reading {
+	r.Total, r.Rate.scaled, r.Connections = s.total, s.rate, s.flows
+	return r
+}
+
+// Sift is like Page for what a filter picks of the flows that are tracked now, and
+// also returns all that it picks in the node. It looks at each of those flows. A
+// member of which nothing is picked has no Connections.
+func (t *Tree) Sift(parentID ID, skip, count int, favour Favour, picker *filter.Filter) (page Page, all Reading) {
+	parent := t.find(parentID)
+	var whole, rest share
+	var children []*node
+	shares := map[*node]*share{}
+	if parent != nil {
+		for f := range t.flowsBelow(parent, math.MinInt64) {
+			sides := t.pick(picker, f)
+			own := share{total: sides.of(f.total), flows: 1}
+			if sides == (picked{}) || sides != (picked{true, true}) && own.total == (Split{}) {
+				continue
+			}
+			own.rate, own.heat = sides.of(t.rateOf(&f.meter, f.held)), f.heatAt(t.now)
+			t.eachAncestor(f, func(n *node, from viewpoint) {
+				if n == parent {
+					whole.add(&own, from)
+				}
+				if n == parent && n.id.level == Host {
+					n = f
+				} else if n.parents[0] != parent {
+					return
+				}
+				if shares[n] == nil {
+					shares[n], children = new(share), append(children, n)
+				}
+				shares[n].add(&own, from)
+			})
+		}
+	}
+
+	skip, count = page.lead(favour.silent(func(id ID) bool { return shares[t.find(id)] != nil }), skip, count)
+	ranks := t.rankingOf(favour)
+	leaders := hottest(children, skip+count, func(n *node) rank { return ranks.of(n, shares[n].heat) }, func(n *node) {
+		rest.add(shares[n], asIs)
+		page.Others.Members++
+	})
+	for _, leader := range leaders[min(skip, len(leaders)):] {
+		page.Members = append(page.Members, shares[leader.node].into(t.read(leader.node, parent)))
+	}
+	page.Others.Estimated = parent != nil && parent.estimated
+	page.Others = rest.into(page.Others)
+	return page, whole.into(Reading{ID: parentID, Members: len(children), Estimated: page.Others.Estimated})
+}

@@ -1,0 +1,61 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/flowhall/flowhall/internal/hall"
+	"github.com/flowhall/flowhall/internal/watch"
+	"github.com/flowhall/flowhall/maps"
+)
+
+// Half a map is refused, so a save need not rest for long.
+var mapPatience = watch.Patience{Settle: 250 * time.Millisecond, Doubt: time.Second}
+
+// mistakesIn returns a line for each mistake that an error from maps.Load holds.
+func mistakesIn(err error) []string {
+	if faults, ok := errors.AsType[interface {
+		error
+		Lines() []string
+	}](err); ok {
+		return faults.Lines()
+	}
+	return []string{err.Error()}
+}
+
+func (a *app) loadMap() (err error) {
+	name := cmp.Or(a.Map, maps.Default)
+	a.mapFile = watch.New(name)
+	if a.plan, err = maps.Load(name); err == nil {
+		return nil
+	}
+	mistakes := mistakesIn(err)
+	if len(mistakes) == 1 {
+		return errors.New(mistakes[0])
+	}
+	for _, mistake := range mistakes {
+		a.say(mistake)
+	}
+	return errors.New("the map cannot be used until these are mended")
+}
+
+// followMap reloads the map whenever its file is saved, until ctx ends.
+func (a *app) followMap(ctx context.Context, house *hall.House) {
+	a.mapFile.Follow(ctx, mapPatience, func() func() {
+		plan, err := maps.Load(a.Map)
+		return func() {
+			if err == nil {
+				house.SetPlan(plan)
+				a.say("the map is reloaded")
+				return
+			}
+			for _, mistake := range mistakesIn(err) {
+				a.warn(mistake)
+			}
+			a.warn("the map stays as it was")
+			house.RefusePlan(mistakesIn(err))
+		}
+	})
+}
