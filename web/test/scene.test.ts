@@ -2,10 +2,10 @@ import { Vector3 } from "three";
 import { expect, test } from "vitest";
 import { palette } from "../src/format/colours";
 import { type Entity, exitSlot, Flag, Kind, type Point } from "../src/protocol/entity";
-import { frame, gateNear, RecentPlaces } from "../src/scene/camera/framing";
+import type { Box, Floor } from "../src/protocol/floor";
+import { frame, gateNear, landmarksOf, RecentPlaces } from "../src/scene/camera/framing";
 import { Lens } from "../src/scene/camera/lens";
 import type { Instances } from "../src/scene/draw/instances";
-import { bakeSurfaces, finishOf } from "../src/scene/draw/surfaces";
 import { Cast } from "../src/scene/figures";
 import { Picture } from "../src/scene/picture";
 import { pick } from "../src/scene/pointer";
@@ -21,9 +21,9 @@ function advance(cast: Cast, entities: Record<number, Entity>, step = moving): C
   return cast;
 }
 
-function pictureOf(entities: Record<number, Entity>): Picture {
+function pictureOf(entities: Record<number, Entity>, room = floor()): Picture {
   const picture = new Picture();
-  picture.showFloor(floor(), "rank");
+  picture.showFloor(room, "rank");
   const emphasis = { selected: undefined, hovered: null, beamHeight: 100 };
   picture.compose(advance(new Cast(), entities, still), slots(entities), emphasis);
   return picture;
@@ -70,6 +70,49 @@ test("an arc may end at the exit, and waits for an end that has not come", () =>
   expect(valuesOf(arcs, "extra", 3)).toEqual([[0, 1240, 64]]);
 });
 
+test("an arc takes the nearest of several exits, and without any leaves through the air", () => {
+  const entities = { 0: host({ position: [500, 0, 0] }), 257: host({ kind: Kind.arc, ends: [exitSlot, 0] }) };
+  const startWith = (exits: Box[]) => valuesOf(pictureOf(entities, floor({ exits })).arcs, "place", 3);
+  const exitAt = (x: number): Box => ({ min: [x, 0, 0], max: [x, 0, 100] });
+  expect(startWith([exitAt(-900), exitAt(900), exitAt(0)])).toEqual([[900, 0, 50]]);
+  expect(startWith([])).toEqual([[0, 1088, 168]]);
+});
+
+test("a dimmed object is smaller, has no beam, and dims its arcs", () => {
+  const look = (flags: number) => {
+    const arc = host({ kind: Kind.arc, ends: [0, exitSlot] });
+    const { solids, beams, arcs } = pictureOf({ 0: host({ flags, in: 900 }), 257: arc });
+    const [size, light] = [valuesOf(solids.children[1], "place", 4)[0][3], valuesOf(arcs, "tint", 4)[0][3]];
+    return { size, light, beams: beams.geometry.instanceCount };
+  };
+  const [picked, dimmed] = [look(0), look(Flag.dimmed)];
+  expect([picked.beams, dimmed.beams]).toEqual([1, 0]);
+  expect(dimmed.size).toBeLessThan(0.8 * picked.size);
+  expect(dimmed.light).toBeLessThan(0.2 * picked.light);
+});
+
+test("drawn places get pads and a grid does not, and exits and teleports are marked", () => {
+  const teleports = [{ ...floor().exits[0], to: floor().spawn }];
+  const counts = (room: Floor) => {
+    const { pads, portals } = pictureOf({}, room).fittings;
+    return [pads.geometry.instanceCount, portals.geometry.instanceCount];
+  };
+  expect(counts(floor())).toEqual([0, 1]);
+  expect(counts(floor({ grid: null, teleports }))).toEqual([256, 2]);
+});
+
+test("an object that is moved glides, and another in its slot grows anew", () => {
+  const cast = advance(new Cast(), { 0: host({ label: 1 }) }, still);
+  const { size } = cast.figures.get(0);
+  const moved = advance(cast, { 0: host({ label: 1, position: [100, 0, 0] }) }).figures.get(0);
+  expect(moved.size).toBe(size);
+  expect(moved.foot[0]).toBeGreaterThan(10);
+  expect(moved.foot[0]).toBeLessThan(90);
+  const other = advance(cast, { 0: host({ label: 2, position: [500, 0, 0] }) }).figures.get(0);
+  expect(other.foot).toEqual([500, 0, 0]);
+  expect(other.size).toBeLessThan(size / 2);
+});
+
 test("sizes ease and people glide, the short way round", () => {
   const cast = new Cast();
   const walker = (x: number, heading: number) => host({ kind: Kind.person, position: [x, 0, 0], heading });
@@ -110,11 +153,29 @@ test("the gate is framed only with objects that reach it", () => {
 
 test("scattered objects grow, and neighbours never so far that they touch", () => {
   const width = (places: Point[]) =>
-    widthOf(255) * magnificationOf(places.map((position) => host({ position, size: 255 })));
+    widthOf(255) *
+    magnificationOf(
+      places.map((position) => host({ position, size: 255 })),
+      128,
+    );
   expect(width([])).toBeLessThanOrEqual(96);
   expect(width(gridPlaces)).toBe(96);
   expect(width(gridPlaces.slice(0, 3))).toBeLessThan(96);
   expect(width([gridPlaces[0], gridPlaces[255]])).toBeGreaterThan(96);
+});
+
+test.each([32, 64, 128, 256])("objects on places %d apart are large, and do not touch", (spacing) => {
+  const pair = [0, spacing].map((x) => host({ position: [x, 0, 0], size: 255 }));
+  const width = widthOf(255) * magnificationOf(pair, spacing);
+  expect(width).toBeGreaterThan(0.39 * spacing);
+  expect(width).toBeLessThan(0.76 * spacing);
+});
+
+test("a few places are all framed, with their room if it is small", () => {
+  const places = gridPlaces.slice(0, 6).map((position) => ({ position }));
+  expect(landmarksOf(floor())).toEqual([]);
+  expect(landmarksOf(floor({ places }))).toHaveLength(6);
+  expect(landmarksOf(floor({ places, min: [-1100, 700, 0], max: [-200, 1200, 256] }))).toHaveLength(10);
 });
 
 test("a place stays framed for a while after its object left", () => {
@@ -129,17 +190,4 @@ test("the pointer picks the nearer of two objects, and nothing beside them", () 
     [2, { x: 105, y: 100, radius: 40, depth: 300 }],
   ]);
   expect([pick(discs, 100, 100), pick(discs, 200, 100)]).toEqual([2, undefined]);
-});
-
-test("a floor is brightest under its light", () => {
-  const lit = floor({ lights: [{ position: [512, 256, 200], colour: [1, 1, 1], intensity: 400 }] });
-  const { attributes } = bakeSurfaces(lit);
-  const vertices = Array.from({ length: attributes.lit.count }, (_, index) => index);
-  const [brightest] = vertices.sort((a, b) => attributes.lit.getY(b) - attributes.lit.getY(a));
-  expect(new Vector3().fromBufferAttribute(attributes.position, brightest).toArray()).toEqual([512, 256, 0]);
-});
-
-test("an unknown texture's colour comes from its name", () => {
-  expect(finishOf("base/brick")).toEqual(finishOf("base/brick"));
-  expect(finishOf("base/brick")).not.toEqual(finishOf("base/steel"));
 });

@@ -1,5 +1,6 @@
 import { TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { counted } from "../format/units";
 import { reasonOf } from "../format/words";
 import { usePage } from "./context";
 
@@ -27,6 +28,30 @@ export function Banners() {
           </button>
         </Banner>
       )}
+      <MapErrors />
+    </div>
+  );
+}
+
+function MapErrors() {
+  const { name, errors } = usePage().store.map.value ?? {};
+  if (!errors?.length) return null;
+  return (
+    <div role="alert">
+      <div class="banner">
+        <TriangleAlert />
+        <b>The map was not reloaded</b>
+        <p>
+          The file of {name} has {counted(errors.length, "error")}. The former map stays until it is mended
+          and saved.
+        </p>
+      </div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long list must scroll by keyboard */}
+      <ul class="map-errors" tabIndex={0} aria-label="The map's errors">
+        {errors.map((error) => (
+          <li key={error}>{error}</li>
+        ))}
+      </ul>
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { useComputed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { cssRamp } from "../format/colours";
 import { roundQuantity } from "../format/units";
@@ -23,6 +24,7 @@ function describe(scale: Scale): { name: string; end(value: number): string } {
 export function Legend() {
   const { store } = usePage();
   const room = store.room.value;
+  const anyAlert = useComputed(() => [...store.objects.value.values()].some(({ alert }) => alert));
   if (!room) return null;
   const scales = room.scales.toSorted(
     (a, b) => channelOrder.indexOf(a.channel) - channelOrder.indexOf(b.channel),
@@ -51,6 +53,16 @@ export function Legend() {
       <Entry term="Fill" meaning={room.level === "host" ? "peer" : "scope"}>
         <span class="swatch" /> local <span class="swatch hollow" /> outside
       </Entry>
+      {anyAlert.value && (
+        <Entry term="Red ring" meaning="alert">
+          on it, or within
+        </Entry>
+      )}
+      {store.filter.value.text && (
+        <Entry term="Dimmed" meaning="filter">
+          not picked
+        </Entry>
+      )}
       {store.anyEstimated.value && (
         <Entry term="≈" meaning="estimate">
           from samples

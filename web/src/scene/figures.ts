@@ -2,6 +2,7 @@ import { MathUtils } from "three";
 import { type Entity, Flag, Kind, type Point, person, toRadians } from "../protocol/entity";
 import type { RoomObject } from "../state/objects";
 import { Glide } from "./glide";
+import type { Move } from "./placing";
 import { magnificationOf, widthOf } from "./sizes";
 
 /** The time that a frame covers. */
@@ -18,14 +19,23 @@ export function easing({ seconds, still }: Step, pace: number): number {
   return still ? 1 : 1 - Math.exp(-pace * seconds);
 }
 
+function towards(from: Point, to: Point, amount: number): Point {
+  const along = (axis: 0 | 1 | 2) => MathUtils.lerp(from[axis], to[axis], amount);
+  return [along(0), along(1), along(2)];
+}
+
 const clearance = 5;
+const dimmedSize = 0.7;
 const bounceHeight = 36;
 /** A person who is suddenly this far away has beamed, and does not glide. */
 const beamingDistance = 600;
 
 /** An object as it is drawn, on its way to what the server last said. */
 export class Figure {
+  foot: Point;
   size = 0;
+  /** From 0 to 1: how far it has receded because the filter does not pick it. */
+  dimming: number;
   colourLevel: number;
   share = 0;
   /** Its share while it has a rank, else 0. */
@@ -36,11 +46,18 @@ export class Figure {
   private bouncePhase = 0;
 
   constructor(public object: RoomObject) {
+    this.foot = object.entity.position;
     this.colourLevel = object.entity.colour;
+    this.dimming = Number(this.dimmed);
   }
 
-  get foot(): Point {
-    return this.object.entity.position;
+  get dimmed(): boolean {
+    return (this.object.entity.flags & Flag.dimmed) !== 0;
+  }
+
+  /** Its rank among the busiest, unless it is dimmed. */
+  get rank(): number | null {
+    return this.dimmed ? null : this.object.rank;
   }
 
   get centre(): Point {
@@ -59,15 +76,18 @@ export class Figure {
     return 0.66 * Math.max(this.size, this.targetSize);
   }
 
-  advance(step: Step, magnification: number): void {
-    const { entity, share, rank } = this.object;
-    this.targetSize = magnification * widthOf(entity.size);
+  /** `held` is where this person's own hand has it. */
+  advance(step: Step, magnification: number, held?: Point): void {
+    const { entity, share } = this.object;
+    this.foot = held ?? towards(this.foot, entity.position, easing(step, 12));
+    this.targetSize = magnification * widthOf(entity.size) * (this.dimmed ? dimmedSize : 1);
     const amount = easing(step, 5);
+    this.dimming = MathUtils.lerp(this.dimming, Number(this.dimmed), amount);
     this.size = MathUtils.lerp(this.size, this.targetSize, amount);
     this.colourLevel = MathUtils.lerp(this.colourLevel, entity.colour, amount);
     this.spinLevel = MathUtils.lerp(this.spinLevel, entity.spin, amount);
     this.share = MathUtils.lerp(this.share, share, amount);
-    this.beam = MathUtils.lerp(this.beam, rank ? share : 0, amount);
+    this.beam = MathUtils.lerp(this.beam, this.rank ? share : 0, amount);
     if (step.still) return;
 
     this.yaw = (this.yaw + (2 * Math.PI * step.seconds * this.spinLevel) / 255) % (2 * Math.PI);
@@ -113,8 +133,7 @@ export class Avatar {
       return;
     }
     const amount = beamed ? 1 : easing(step, this.walking ? 12 : 4);
-    const along = (axis: 0 | 1 | 2) => MathUtils.lerp(from[axis], to[axis], amount);
-    this.foot = [along(0), along(1), along(2)];
+    this.foot = towards(from, to, amount);
     const turn = toRadians(this.entity.heading) - this.yaw;
     this.yaw += Math.atan2(Math.sin(turn), Math.cos(turn)) * amount;
   }
@@ -124,8 +143,17 @@ export class Avatar {
 export class Cast {
   readonly figures = new Map<number, Figure>();
   readonly avatars = new Map<number, Avatar>();
+  /** What this person is moving, which is drawn there ahead of the server. */
+  held: Move | null = null;
+  private spacing = 128;
   private magnification = 1;
   private sized: ReadonlyMap<number, RoomObject> | undefined;
+
+  /** Sizes the objects for places that are so far apart. */
+  fit(spacing: number): void {
+    this.spacing = spacing;
+    this.sized = undefined;
+  }
 
   clear(): void {
     this.figures.clear();
@@ -134,17 +162,21 @@ export class Cast {
 
   advance(objects: ReadonlyMap<number, RoomObject>, entities: readonly Entity[], step: Step): void {
     for (const [slot, figure] of this.figures) {
-      const position = objects.get(slot)?.entity.position;
-      // A slot that has moved holds another object, which grows anew.
-      if (!position?.every((value, axis) => value === figure.foot[axis])) this.figures.delete(slot);
+      const [was, now] = [figure.object.entity, objects.get(slot)?.entity];
+      // With only a new label it was renamed, and with only a new position moved. Another object grows anew.
+      const stays = now?.label === was.label || now?.position.join() === was.position.join();
+      if (!stays) this.figures.delete(slot);
     }
-    if (objects !== this.sized)
-      this.magnification = magnificationOf(Array.from(objects.values(), ({ entity }) => entity));
+    if (objects !== this.sized) {
+      const shown = Array.from(objects.values(), ({ entity }) => entity);
+      this.magnification = magnificationOf(shown, this.spacing);
+    }
     this.sized = objects;
     for (const [slot, object] of objects) {
       const figure = this.figures.get(slot) ?? new Figure(object);
       figure.object = object;
-      figure.advance(step, this.magnification);
+      const held = this.held?.object.entity.label === object.entity.label ? this.held.position : undefined;
+      figure.advance(step, this.magnification, held);
       this.figures.set(slot, figure);
     }
 

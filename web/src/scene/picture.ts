@@ -1,23 +1,29 @@
 import { Scene } from "three";
 import { levelColour, mix, palette } from "../format/colours";
-import { type Entity, exitSlot, Kind, type Point, person } from "../protocol/entity";
+import { type Entity, exitSlot, Flag, Kind, type Point, person } from "../protocol/entity";
 import { centreOf, type Floor } from "../protocol/floor";
 import type { Room } from "../protocol/update";
+import { boundsOfPlaces } from "./camera/framing";
 import { Arcs } from "./draw/arcs";
 import { Atmosphere } from "./draw/atmosphere";
 import { Beams } from "./draw/beams";
+import { Fittings } from "./draw/fittings";
 import { Ghosts } from "./draw/ghosts";
 import { Ground } from "./draw/ground";
 import { Marks } from "./draw/marks";
 import { Octets } from "./draw/octets";
+import { Sky } from "./draw/sky";
 import { Solids } from "./draw/solids";
 import type { Avatar, Cast, Figure } from "./figures";
+import { fogRangeOf, type Weather } from "./weather";
 
 /** An object with less of the busiest one's rate has no beam. */
 const leastBeam = 0.05;
 
 /** How far an object with a stale metric fades towards grey. */
 const staleFading = 0.7;
+/** What is left of a dimmed arc's light. */
+const dimmedArc = 0.14;
 
 export interface Emphasis {
   selected: number | undefined;
@@ -34,20 +40,35 @@ export class Picture extends Scene {
   readonly beams = new Beams(this.atmosphere);
   readonly arcs = new Arcs(this.atmosphere);
   readonly ghosts = new Ghosts(this.atmosphere);
+  readonly fittings = new Fittings(this.atmosphere);
+  private readonly sky = new Sky(this.atmosphere);
   private readonly ground = new Ground(this.atmosphere);
   private readonly octets = new Octets(this.atmosphere);
-  private exit: Point | undefined;
+  private exits: Point[] = [];
 
   constructor() {
     super();
-    this.add(this.ground, this.octets, this.solids, this.marks, this.beams, this.arcs, this.ghosts);
+    this.add(this.sky, this.ground, this.octets, this.fittings);
+    this.add(this.solids, this.marks, this.beams, this.arcs, this.ghosts);
   }
 
   showFloor(floor: Floor, layout: Room["layout"]): void {
     this.ground.show(floor, layout === "octet");
     if (layout === "octet" && floor.grid) this.octets.show(floor.grid);
     else this.octets.empty();
-    this.exit = floor.exits.map(centreOf)[0];
+    this.fittings.show(floor);
+    // Without an exit, traffic leaves through the air behind the places.
+    const { min, max } = boundsOfPlaces(floor);
+    const beyond: Point = [(min.x + max.x) / 2, max.y + floor.spacing, max.z + 3 * person.height];
+    this.exits = floor.exits.length > 0 ? floor.exits.map(centreOf) : [beyond];
+  }
+
+  /** `distance` is that of what is looked at. */
+  showView(weather: Weather, distance: number, onFoot: boolean): void {
+    this.atmosphere.show(weather);
+    this.atmosphere.uniforms.fogRange.value.set(...fogRangeOf(weather.fog, distance, onFoot));
+    this.sky.visible = weather.outdoors;
+    this.ground.viewFrom(onFoot);
   }
 
   compose(cast: Cast, entities: readonly Entity[], emphasis: Emphasis): void {
@@ -62,17 +83,19 @@ export class Picture extends Scene {
   }
 
   private putFigure(figure: Figure, { selected, hovered, beamHeight }: Emphasis): void {
-    const { object, foot, centre, size, yaw, share, beam } = figure;
+    const { object, foot, centre, size, yaw, share, beam, dimming } = figure;
     const { kind } = object.entity;
-    const colour = mix(levelColour(figure.colourLevel), palette.idle, object.stale ? staleFading : 0);
+    const fading = Math.max(object.stale ? staleFading : 0, 0.6 * dimming);
+    const colour = mix(levelColour(figure.colourLevel), palette.idle, fading);
     const highlight = object.slot === selected ? 1 : object.slot === hovered ? 0.7 : 0;
     const hollow = !object.local && kind !== Kind.others;
-    this.solids.put({ kind, centre, size, yaw, colour, hollow, highlight });
+    this.solids.put({ kind, centre, size, yaw, colour, hollow, highlight, dimming });
 
     // The scales are logarithmic and fixed, so the busiest differs little from the next. Its light is
     // linear and relative to the room.
     const weight = kind === Kind.others ? 0 : share ** 2;
-    if (object.rate > 0) this.marks.glow(foot, size * (1.1 + 1.5 * weight), colour, 0.3 + 0.45 * weight);
+    const glow = (0.3 + 0.45 * weight) * (1 - dimming);
+    if (object.rate > 0) this.marks.glow(foot, size * (1.1 + 1.5 * weight), colour, glow);
     if (beam > leastBeam) {
       this.beams.beam(
         centre,
@@ -84,7 +107,7 @@ export class Picture extends Scene {
     }
 
     const radius = 0.8 * size + 6;
-    if (object.rank === 1) this.marks.ring(foot, radius, colour, 0.9);
+    if (figure.rank === 1) this.marks.ring(foot, radius, colour, 0.9);
     if (highlight > 0) this.marks.brackets(foot, radius + 11, palette.accent, highlight ** 2);
     if (object.alert) {
       this.marks.ring(foot, radius + 22, palette.alert, 1);
@@ -103,17 +126,27 @@ export class Picture extends Scene {
   }
 
   private putArcs(arcs: Entity[], cast: Cast, { selected, hovered }: Emphasis): void {
-    const endOf = (slot: number) => (slot === exitSlot ? this.exit : cast.figures.get(slot)?.anchor);
     const topLevel = Math.max(...arcs.map(({ colour }) => colour));
     const focus = hovered ?? selected;
     const focused = arcs.filter(({ ends }) => focus !== undefined && ends.includes(focus));
     for (const arc of arcs) {
-      const [from, to] = arc.ends.map(endOf);
+      const figures = arc.ends.map((slot) => cast.figures.get(slot));
+      const [from, to] = arc.ends.map((slot, end) =>
+        slot === exitSlot ? this.exitNear(figures[1 - end]?.foot) : figures[end]?.anchor,
+      );
       if (!from || !to) continue;
       const weight = 2 ** ((arc.colour - topLevel) / 24);
       const usual = 0.42 + 0.58 * weight;
-      const strength = focused.length === 0 ? usual : focused.includes(arc) ? 1 : 0.55 * usual;
+      const dimmed = arc.flags & Flag.dimmed || figures.some((figure) => figure?.dimmed);
+      const lit = focused.length === 0 ? usual : focused.includes(arc) ? 1 : 0.55 * usual;
+      const strength = dimmed ? dimmedArc * lit : lit;
       this.arcs.arc({ from, to, width: 2 + 2.5 * weight, colour: levelColour(arc.colour), strength });
     }
+  }
+
+  private exitNear(point: Point | undefined): Point | undefined {
+    if (!point) return undefined;
+    const distance = ([x, y, z]: Point) => Math.hypot(x - point[0], y - point[1], z - point[2]);
+    return this.exits.reduce((nearest, exit) => (distance(exit) < distance(nearest) ? exit : nearest));
   }
 }

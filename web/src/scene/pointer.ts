@@ -2,6 +2,7 @@ import type { Actions } from "../state/actions";
 import type { RoomObject } from "../state/objects";
 import type { Store } from "../state/store";
 import type { Disc } from "./camera/lens";
+import type { Drag } from "./drag";
 
 /** A press that moves less is a click. */
 const dragPixels = 5;
@@ -25,31 +26,38 @@ export interface PointerTarget {
   /** Where a captured pointer aims. */
   crosshair(): { x: number; y: number };
   look(left: number, up: number): void;
+  /** Takes hold of the object whose body is there, if it may be moved. */
+  grab(x: number, y: number): boolean;
+  /** The button that took hold is up. */
+  release(): void;
 }
 
 /** What the mouse or a finger does on the canvas. */
 export class Pointer {
   private at: { x: number; y: number } | null = null;
   private travelled = 0;
+  /** The press began on an object that can be moved, so it is not the camera's. */
+  private holding = false;
   /** What the first click of a double click hit; labels may move before the second. */
   private clicked: RoomObject | undefined;
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
     private readonly target: PointerTarget,
+    private readonly drag: Drag,
     private readonly store: Store,
     private readonly actions: Actions,
   ) {
-    canvas.addEventListener("pointerdown", (event) => {
-      this.at = { x: event.clientX, y: event.clientY };
-      this.travelled = 0;
-    });
+    // Ahead of the orbit's controls, which must not see a press that takes hold.
+    canvas.addEventListener("pointerdown", (event) => this.press(event), { capture: true });
+    canvas.addEventListener("pointerup", () => this.release(() => drag.drop()));
+    canvas.addEventListener("lostpointercapture", () => this.release(() => drag.cancel()));
     canvas.addEventListener("pointermove", (event) => this.move(event));
     canvas.addEventListener("pointerleave", () => {
       this.at = null;
       store.hoveredSlot.value = null;
     });
-    canvas.addEventListener("wheel", () => this.takeCamera(), { passive: true });
+    canvas.addEventListener("wheel", () => this.holding || this.takeCamera(), { passive: true });
     canvas.addEventListener("click", (event) => this.click(event));
     canvas.addEventListener("dblclick", () => this.clicked && actions.open(this.clicked));
     document.addEventListener("pointerlockchange", () => store.walking.value || this.free());
@@ -63,6 +71,7 @@ export class Pointer {
     const object = this.target.objectAt(aim.x, aim.y);
     this.store.hoveredSlot.value = object?.slot ?? null;
     this.canvas.classList.toggle("pointing", object !== undefined);
+    this.canvas.classList.toggle("moving", this.drag.moving);
   }
 
   private get captured(): boolean {
@@ -84,11 +93,30 @@ export class Pointer {
     this.store.cameraMoved.value = !this.store.walking.value && !this.store.ride.value;
   }
 
+  private press(event: PointerEvent): void {
+    this.at = { x: event.clientX, y: event.clientY };
+    this.travelled = 0;
+    // A finger is too blunt: it would move objects when it means to turn or pinch.
+    if (event.button !== 0 || event.pointerType === "touch" || this.captured) return;
+    this.holding = this.target.grab(event.clientX, event.clientY);
+    if (this.holding) this.canvas.setPointerCapture(event.pointerId);
+  }
+
+  private release(finish: () => void): void {
+    if (!this.holding) return;
+    this.holding = false;
+    finish();
+    this.target.release();
+  }
+
   private move(event: PointerEvent): void {
     const dragging = event.buttons !== 0;
     this.at = { x: event.clientX, y: event.clientY };
     if (dragging) this.travelled += Math.hypot(event.movementX, event.movementY);
-    if (dragging && this.travelled > dragPixels) this.takeCamera();
+    if (dragging && this.travelled > dragPixels) {
+      if (this.holding) this.drag.moveTo(event.clientX, event.clientY);
+      else this.takeCamera();
+    }
     if (dragging || this.captured) {
       this.target.look(-event.movementX * radiansPerPixel, -event.movementY * radiansPerPixel);
     }

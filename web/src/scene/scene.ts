@@ -5,12 +5,14 @@ import type { Actions } from "../state/actions";
 import type { Store } from "../state/store";
 import type { Disc } from "./camera/lens";
 import { Rig } from "./camera/rig";
+import { Drag } from "./drag";
 import { Cast, type Step } from "./figures";
 import { captionsOf } from "./labels/captions";
 import { LabelLayer } from "./labels/layer";
 import { Picture } from "./picture";
 import { Pointer, pick } from "./pointer";
 import type { Graphics } from "./renderer";
+import { ownFog, ownTimeOfDay, weatherOf } from "./weather";
 
 /** A software renderer gets fewer frames, and a picture of at most so many pixels. Labels stay sharp. */
 const softwareFrameMs = 1000 / 30;
@@ -33,6 +35,7 @@ export class RoomScene {
   private readonly cast = new Cast();
   private readonly rig: Rig;
   private readonly labels: LabelLayer;
+  private readonly drag: Drag;
   private readonly pointer: Pointer;
   private readonly reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
   private discs = new Map<number, Disc>();
@@ -51,6 +54,7 @@ export class RoomScene {
     const rig = new Rig(canvas, store, actions);
     this.rig = rig;
     this.labels = new LabelLayer(mounts.labels);
+    this.drag = new Drag(rig.lens, store, actions);
     this.pointer = new Pointer(
       canvas,
       {
@@ -60,7 +64,10 @@ export class RoomScene {
           return { x: x + width / 2, y: y + height / 2 };
         },
         look: (left, up) => rig.walker?.look(left, up),
+        grab: (x, y) => this.grab(x, y),
+        release: () => rig.hold(false),
       },
+      this.drag,
       store,
       actions,
     );
@@ -69,6 +76,15 @@ export class RoomScene {
       this.drawn = [];
     });
     graphics.renderer.setAnimationLoop((nowMs) => this.frame(nowMs));
+  }
+
+  private grab(x: number, y: number): boolean {
+    const slot = pick(this.discs, x, y);
+    // A label that lies over an object stands for another.
+    const figure = (this.labels.slotAt(x, y) ?? slot) === slot && this.cast.figures.get(slot ?? -1);
+    const held = figure ? this.drag.grab(figure.object, figure.anchor[2], x, y) : false;
+    this.rig.hold(held);
+    return held;
   }
 
   private frame(nowMs: number): void {
@@ -88,6 +104,8 @@ export class RoomScene {
       still: this.reducedMotion.matches || !store.online.value,
       poseSeconds: poseSecondsAt(store.clock.value),
     };
+    this.drag.check();
+    cast.held = this.drag.placing.ahead.value;
     cast.advance(store.objects.value, entities, step);
     // The lens is in the head of a ghost who walks.
     const ridden = store.roster.value?.ghosts?.find(({ person }) => person === store.ride.value?.person);
@@ -96,7 +114,7 @@ export class RoomScene {
     this.label(nowMs / 1000);
     this.pointer.hover();
     const { watchers, renderer } = this.graphics;
-    if (this.changed() || !step.still || watchers.size > 0) this.draw(step);
+    if (this.changed() || !step.still || watchers.size > 0) this.draw(floor, step);
     for (const watcher of watchers) watcher.see(renderer.domElement);
   }
 
@@ -105,7 +123,11 @@ export class RoomScene {
     if (shown?.ref === room.ref && shown.floor === floor) return;
     this.shown = { ref: room.ref, floor };
     this.picture.showFloor(floor, room.layout);
-    if (shown?.ref === room.ref) return; // a reconnection leaves the camera where it is
+    this.cast.fit(floor.spacing);
+    if (shown?.ref === room.ref) {
+      this.rig.refit(floor); // after a reconnection, or a reload of the map
+      return;
+    }
     this.cast.clear();
     this.labels.clear();
     this.rig.arrive(floor);
@@ -148,6 +170,9 @@ export class RoomScene {
       store.entities.value,
       store.selected.value,
       store.hoveredSlot.value,
+      this.cast.held,
+      ownFog.value,
+      ownTimeOfDay.value,
       ...rig.lens.matrixWorld.elements.map(Math.fround),
       ...rig.lens.projectionMatrix.elements,
     ];
@@ -156,12 +181,12 @@ export class RoomScene {
     return changed;
   }
 
-  private draw(step: Step): void {
+  private draw(floor: Floor, step: Step): void {
     const { store, picture, rig } = this;
-    const { time, fogRange } = picture.atmosphere.uniforms;
+    const { time } = picture.atmosphere.uniforms;
     // Every animation's period divides an hour, and a float that grew for weeks would stutter.
     if (!step.still) time.value = (time.value + step.seconds) % 3600;
-    fogRange.value.set(0.9 * rig.distance, 1.9 * rig.distance + 700);
+    picture.showView(weatherOf(floor), rig.distance, rig.onFoot);
     picture.compose(this.cast, store.entities.value ?? [], {
       selected: store.selected.value?.slot,
       hovered: store.hoveredSlot.value,

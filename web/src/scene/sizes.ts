@@ -14,8 +14,9 @@ export function widthOf(level: number): number {
 /**
  * One factor for all objects of a room, which leaves their proportions alone. Objects that stand close
  * stay small, to leave room for labels; those that spread wide are seen from afar, and grow.
+ * `spacing` is that of the floor's places.
  */
-export function magnificationOf(objects: readonly Entity[]): number {
+export function magnificationOf(objects: readonly Entity[], spacing: number): number {
   let [nearest, farthest] = [Infinity, 0];
   for (const [index, { position: a }] of objects.entries()) {
     for (const { position: b } of objects.slice(0, index)) {
@@ -23,7 +24,10 @@ export function magnificationOf(objects: readonly Entity[]): number {
       [nearest, farthest] = [Math.min(nearest, distance), Math.max(farthest, distance)];
     }
   }
-  const room = Math.max(widest, Math.min(0.075 * farthest, 0.75 * nearest));
+  // An object that was moved beside another does not shrink the rest.
+  const most = 0.75 * Math.max(nearest, spacing);
+  const least = Math.min(0.75 * spacing, MathUtils.clamp(0.4 * spacing, widest, 2 * widest));
+  const room = Math.max(least, Math.min(0.075 * farthest, most));
   const largest = widthOf(Math.max(0, ...objects.map(({ size }) => size)));
   return room / Math.max(largest, widest / maxCompensation);
 }

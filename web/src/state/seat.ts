@@ -1,21 +1,28 @@
 import { type Point, person, personSlots } from "../protocol/entity";
-import type { Floor } from "../protocol/floor";
+import type { Floor, Spawn } from "../protocol/floor";
 import type { Stance } from "./store";
 
-const seatsPerRow = 16;
+const step = 2.5 * person.width;
 const north = Math.PI / 2;
 
 /**
- * Where the body of someone who orbits stands: in a row just south of the objects, facing them,
- * filled from the middle. Everyone in a room works from the same objects, so no two seats meet.
+ * Where the body of someone who orbits stands: on a grid in a row just south of the objects, facing them,
+ * and elsewhere at the spawn. Everyone in a room works from the same objects, so no two seats meet.
  */
 export function seatStance(seat: number, objects: readonly Point[], floor: Floor): Stance {
-  const { spacing } = floor;
-  const places = objects.length > 0 ? objects : [floor.places[0]?.position ?? floor.others];
+  if (!floor.grid) return seatAtSpawn(seat % personSlots, floor.spawn);
+  const { first, columns, rows, spacing } = floor.grid;
+  const gridCentre: Point = [
+    first[0] + ((columns - 1) * spacing) / 2,
+    first[1] - ((rows - 1) * spacing) / 2,
+    first[2],
+  ];
+  const places = objects.length > 0 ? objects : [gridCentre];
   const xs = places.map(([x]) => x);
   const southmost = Math.min(...places.map(([, y]) => y));
 
-  const step = 2.5 * person.width;
+  const fitting = 2 * Math.floor((floor.max[0] - floor.min[0]) / (2 * step) - 1);
+  const seatsPerRow = Math.max(2, Math.min(16, fitting));
   const within = (value: number, axis: 0 | 1, margin: number) =>
     Math.max(floor.min[axis] + margin, Math.min(floor.max[axis] - margin, value));
   const middle = within((Math.min(...xs) + Math.max(...xs)) / 2, 0, (seatsPerRow / 2 + 1) * step);
@@ -25,11 +32,17 @@ export function seatStance(seat: number, objects: readonly Point[], floor: Floor
   const row = Math.floor((seat % personSlots) / seatsPerRow);
   const side = column % 2 === 0 ? -1 : 1;
   return {
-    position: [
-      middle + side * (Math.floor(column / 2) + 0.5) * step,
-      front - row * step,
-      places[0]?.[2] ?? 0,
-    ],
+    position: [middle + side * (Math.floor(column / 2) + 0.5) * step, front - row * step, first[2]],
     yaw: north,
   };
+}
+
+/** In close rows of five that fill from the middle, and forwards, as a wall is often behind. */
+function seatAtSpawn(seat: number, { position: [x, y, z], yaw: degrees }: Spawn): Stance {
+  const yaw = (degrees * Math.PI) / 180;
+  const column = seat % 5;
+  const left = (column % 2 === 0 ? -1 : 1) * Math.ceil(column / 2) * 0.7 * step;
+  const ahead = Math.floor(seat / 5) * 0.7 * step;
+  const [cos, sin] = [Math.cos(yaw), Math.sin(yaw)];
+  return { position: [x + ahead * cos - left * sin, y + ahead * sin + left * cos, z], yaw };
 }

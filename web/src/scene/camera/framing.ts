@@ -1,6 +1,6 @@
-import { Vector3 } from "three";
+import { Box3, Vector3 } from "three";
 import type { Point } from "../../protocol/entity";
-import type { Floor } from "../../protocol/floor";
+import { centreOf, type Floor } from "../../protocol/floor";
 
 export interface Shot {
   eye: Vector3;
@@ -32,21 +32,42 @@ export function frame(points: readonly Point[], forward: Vector3, slopes: { x: n
   return { eye, target: eye.clone().addScaledVector(forward, (ground - eye.z) / forward.z) };
 }
 
-/** The exit, if objects reach so near it that the edge of their shot would cut through it. */
-export function gateNear(objects: readonly Point[], { exits: [exit], spacing }: Floor): Point[] {
-  if (!exit) return [];
-  const [x, y] = [(exit.min[0] + exit.max[0]) / 2, (exit.min[1] + exit.max[1]) / 2];
-  const reached = (axis: 0 | 1, at: number) =>
-    objects.some((place) => place[axis] > at - 4 * spacing) &&
-    objects.some((place) => place[axis] < at + 4 * spacing);
-  return reached(0, x) && reached(1, y) ? [[x, y, (exit.min[2] + exit.max[2]) / 2]] : [];
+export function boundsOfPlaces({ places }: Floor): Box3 {
+  return new Box3().setFromArray(places.flatMap(({ position }) => position));
+}
+
+/** The exits that objects reach so near that the edge of their shot would cut through them. */
+export function gateNear(objects: readonly Point[], { exits, spacing }: Floor): Point[] {
+  const near = Math.min(640, 4 * spacing);
+  const reached = (exit: Point, axis: 0 | 1) =>
+    objects.some((place) => place[axis] > exit[axis] - near) &&
+    objects.some((place) => place[axis] < exit[axis] + near);
+  return exits.map(centreOf).filter((exit) => reached(exit, 0) && reached(exit, 1));
+}
+
+/** A room with at most so many places is framed with all of them, taken or not. */
+const fewPlaces = 36;
+
+/**
+ * What is framed whatever the room holds: a few places, and with them the corners of a room that is not
+ * much larger. Among many places, the camera goes to those that are taken.
+ */
+export function landmarksOf(floor: Floor): Point[] {
+  const places = floor.places.map(({ position }) => position);
+  if (places.length > fewPlaces) return [];
+  const bounds = boundsOfPlaces(floor);
+  const size = bounds.getSize(new Vector3());
+  const { min, max } = floor;
+  const snug = Math.max(max[0] - min[0], max[1] - min[1]) <= 1.5 * Math.max(size.x, size.y) + 800;
+  const corners = [min[0], max[0]].flatMap((x) => [min[1], max[1]].map((y): Point => [x, y, bounds.min.z]));
+  return snug ? [...places, ...corners] : places;
 }
 
 const patienceSeconds = 10;
 
 /** The places that objects took lately, so that the camera does not pump as they come and go. */
 export class RecentPlaces {
-  /** A room has a bounded number of places, and each leaves here `patienceSeconds` after its object. */
+  /** Each leaves here `patienceSeconds` after its object. */
   private readonly lastSeen = new Map<string, { place: Point; at: number }>();
   private now = 0;
 

@@ -6,7 +6,8 @@ export class HeldKeys {
 
   constructor() {
     const press = (event: KeyboardEvent) => {
-      if (!event.defaultPrevented && !event.ctrlKey && !event.metaKey && !event.altKey)
+      const typing = event.target instanceof Element && event.target.closest("input, textarea, select");
+      if (!typing && !event.defaultPrevented && !event.ctrlKey && !event.metaKey && !event.altKey)
         this.held.add(event.code);
     };
     addEventListener("keydown", press);

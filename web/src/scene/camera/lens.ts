@@ -1,4 +1,4 @@
-import { MathUtils, PerspectiveCamera, Vector3 } from "three";
+import { MathUtils, PerspectiveCamera, Ray, Vector3 } from "three";
 import { type Point, toAngle } from "../../protocol/entity";
 import type { Frustum } from "../../protocol/input";
 
@@ -26,7 +26,7 @@ export class Lens extends PerspectiveCamera {
   constructor() {
     super();
     this.up.set(0, 0, 1);
-    this.far = 40_000;
+    this.far = 100_000;
   }
 
   fit(stage: Rect): void {
@@ -60,10 +60,19 @@ export class Lens extends PerspectiveCamera {
     };
   }
 
+  /** From the eye through a point of the window. */
+  rayAt(x: number, y: number): Ray {
+    const { stage, position } = this;
+    const across = (2 * (x - stage.x)) / stage.width - 1;
+    const through = new Vector3(across, 1 - (2 * (y - stage.y)) / stage.height, 0.5).unproject(this);
+    return new Ray(position.clone(), through.sub(position).normalize());
+  }
+
   describe(): Frustum {
     const forward = this.getWorldDirection(this.scratch);
+    const eye = this.position.clone().round().clampScalar(-0x8000, 0x7fff);
     return {
-      eye: [Math.round(this.position.x), Math.round(this.position.y), Math.round(this.position.z)],
+      eye: eye.toArray(),
       yaw: toAngle(Math.atan2(forward.y, forward.x)),
       pitch: toAngle(Math.asin(forward.z)),
       fieldOfView: Math.ceil(this.fov),

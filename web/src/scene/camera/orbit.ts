@@ -1,12 +1,14 @@
 import { MathUtils, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Point } from "../../protocol/entity";
+import type { Floor } from "../../protocol/floor";
 import type { Room } from "../../protocol/update";
 import { easing, type Step } from "../figures";
-import { frame, RecentPlaces } from "./framing";
+import { boundsOfPlaces, frame, RecentPlaces } from "./framing";
 import type { Lens } from "./lens";
 
-export const orbitFieldOfView = 28;
+/** In degrees. It widens where the eye would otherwise be out of the server's label range. */
+const fieldOfView = { usual: 28, widest: 70, farthestEye: 6000 };
 /** Steep enough that a row of objects leaves room for its labels before the next. */
 const tilt = MathUtils.degToRad(44);
 /**
@@ -22,6 +24,7 @@ const border = { x: 36, y: 76 };
 
 /** The view from above. The mouse moves it, or it frames what the room holds. */
 export class Orbit {
+  fieldOfView = fieldOfView.usual;
   private readonly controls: OrbitControls;
   private readonly places = new RecentPlaces();
   private readonly forward = new Vector3();
@@ -34,7 +37,6 @@ export class Orbit {
     this.controls = new OrbitControls(lens, canvas);
     this.controls.screenSpacePanning = false;
     this.controls.minDistance = 160;
-    this.controls.maxDistance = 12_000;
     this.controls.maxPolarAngle = MathUtils.degToRad(86);
   }
 
@@ -44,6 +46,15 @@ export class Orbit {
 
   get distance(): number {
     return this.lens.position.distanceTo(this.controls.target);
+  }
+
+  /** Suits the lens, and how far it can draw back, to a floor. */
+  fit(floor: Floor): void {
+    const size = boundsOfPlaces(floor).getSize(new Vector3());
+    const needed = 2 * Math.atan(Math.max(size.x, size.y) / (2 * fieldOfView.farthestEye));
+    this.fieldOfView = MathUtils.clamp(MathUtils.radToDeg(needed), fieldOfView.usual, fieldOfView.widest);
+    const diagonal = new Vector3(...floor.max).distanceTo(new Vector3(...floor.min));
+    this.controls.maxDistance = MathUtils.clamp(3 * diagonal, 12_000, 60_000);
   }
 
   /** Starts afresh, as in a new room. */
@@ -57,7 +68,7 @@ export class Orbit {
   /** Eases towards the shot that shows the objects, where objects lately were, and the extras. */
   follow(objects: readonly Point[], extras: readonly Point[], step: Step): void {
     const { lens, controls } = this;
-    lens.zoomTo(orbitFieldOfView, 32);
+    lens.zoomTo(this.fieldOfView, 32);
     const places = [...this.places.update(objects, step.seconds), ...extras];
 
     const usable = (side: number, edge: number) => Math.max(0.5, 1 - (2 * edge) / side);

@@ -1,5 +1,6 @@
+import { signal } from "@preact/signals";
 import { MathUtils } from "three";
-import { Kind, toRadians } from "../../protocol/entity";
+import { Kind, type Point, toRadians } from "../../protocol/entity";
 import type { Floor } from "../../protocol/floor";
 import type { Pose } from "../../protocol/update";
 import type { Actions } from "../../state/actions";
@@ -7,10 +8,10 @@ import type { Store } from "../../state/store";
 import { stanceOf } from "../../state/viewpoint";
 import type { Cast, Step } from "../figures";
 import { Glide } from "../glide";
-import { gateNear } from "./framing";
+import { gateNear, landmarksOf } from "./framing";
 import { HeldKeys } from "./keys";
 import { Lens } from "./lens";
-import { Orbit, orbitFieldOfView } from "./orbit";
+import { Orbit } from "./orbit";
 import { Walker } from "./walker";
 
 const walkingFieldOfView = 62;
@@ -24,6 +25,8 @@ export class Rig {
   private ride: { pose: Pose; glide: Glide } | null = null;
   private readonly orbit: Orbit;
   private readonly keys = new HeldKeys();
+  private readonly held = signal(false);
+  private landmarks: Point[] = [];
 
   constructor(
     canvas: HTMLCanvasElement,
@@ -33,10 +36,12 @@ export class Rig {
     this.orbit = new Orbit(this.lens, canvas);
     // Not left to the next frame: the orbit's controls throw at a press while the mouse is captured.
     const shareMouse = () => {
-      this.orbit.enabled = !store.walking.value && !store.ride.value && !document.pointerLockElement;
+      const taken = store.walking.value || store.ride.value || this.held.value;
+      this.orbit.enabled = !taken && !document.pointerLockElement;
     };
     store.walking.subscribe(shareMouse);
     store.ride.subscribe(shareMouse);
+    this.held.subscribe(shareMouse);
     document.addEventListener("pointerlockchange", shareMouse);
   }
 
@@ -53,9 +58,23 @@ export class Rig {
     return this.walker !== null || this.ride?.pose.walking === true;
   }
 
+  /** Keeps the orbit still, and the mouse from it, while an object is held. */
+  hold(held: boolean): void {
+    this.held.value = held;
+  }
+
+  /** Takes another floor for the same room. The camera stays, and so does a walker who still can. */
+  refit(floor: Floor): void {
+    this.orbit.fit(floor);
+    this.landmarks = landmarksOf(floor);
+    if (this.walker)
+      this.walker = Object.assign(new Walker(floor, this.walker), { pitch: this.walker.pitch });
+  }
+
   /** Starts in a new room: a walker at its spawn. */
   arrive(floor: Floor): void {
     this.ride = null;
+    this.refit(floor);
     this.resetOrbit();
     if (this.walker) this.walker = new Walker(floor);
   }
@@ -76,7 +95,7 @@ export class Rig {
     }
     if (this.walker) this.walk(this.walker, cast, step);
     else if (ridden) this.rideAlong(ridden, step);
-    else if (!store.cameraMoved.value) this.circle(floor, cast, step);
+    else if (!store.cameraMoved.value && !this.held.value) this.circle(floor, cast, step);
     this.lens.updateMatrixWorld();
     store.frustum.value = this.lens.describe();
   }
@@ -87,9 +106,13 @@ export class Rig {
   }
 
   private circle(floor: Floor, cast: Cast, step: Step): void {
-    const objects = Array.from(cast.figures.values(), ({ foot }) => foot);
+    const objects = Array.from(cast.figures.values(), ({ object }) => object.entity.position);
     const seated = [...cast.avatars.values()].filter(({ walking }) => !walking).map(({ foot }) => foot);
-    this.orbit.follow(objects, [stanceOf(this.store).position, ...seated, ...gateNear(objects, floor)], step);
+    // Without a grid people sit at the spawn, which may be far from the places.
+    const people = floor.grid ? [stanceOf(this.store).position, ...seated] : [];
+    const first =
+      objects.length === 0 && !floor.grid ? floor.places.slice(0, 1).map(({ position }) => position) : [];
+    this.orbit.follow(objects, [...this.landmarks, ...first, ...people, ...gateNear(objects, floor)], step);
   }
 
   private rideAlong(pose: Pose, step: Step): void {
@@ -98,7 +121,7 @@ export class Rig {
     this.ride = { pose, glide };
     const [yaw = 0, pitch = 0, x = 0, y = 0, z = 0] = glide.advance(target, step);
     if (pose.walking) this.lens.zoomTo(walkingFieldOfView, 6);
-    else this.lens.zoomTo(orbitFieldOfView, 32);
+    else this.lens.zoomTo(this.orbit.fieldOfView, 32);
     this.lens.position.set(x, y, z);
     const level = Math.cos(pitch);
     this.lens.lookAt(x + Math.cos(yaw) * level, y + Math.sin(yaw) * level, z + Math.sin(pitch));

@@ -1,16 +1,19 @@
-import { MathUtils, Vector3 } from "three";
+import { type Box3, MathUtils, Vector3 } from "three";
 import { type Point, person } from "../../protocol/entity";
-import type { Floor } from "../../protocol/floor";
+import type { Floor, Spawn } from "../../protocol/floor";
 import type { Stance } from "../../state/store";
 import type { Figure } from "../figures";
-import { feetWithin, Obstacles } from "./collision";
+import { Body, freeSpotNear } from "./body";
+import { feetWithin, Obstacles } from "./obstacles";
 
 /** Map units a second. */
-const speed = { walk: 320, run: 640, fall: 400 };
+const speed = { walk: 320, run: 640 };
 const turnRadiansPerSecond = 2.2;
 const maxPitch = MathUtils.degToRad(85);
 /** A long frame is walked in parts, so that no object is passed through unnoticed. */
 const longestPartSeconds = 0.04;
+/** How fast the eyes follow the feet over a step, in e-foldings a second. */
+const eyePace = 14;
 
 /** What the keys ask for, each from −1 to 1. */
 export interface Intent {
@@ -22,25 +25,40 @@ export interface Intent {
 
 /** A person on foot in one room. */
 export class Walker implements Stance {
-  position: Point;
-  yaw: number;
+  yaw = 0;
   pitch = 0;
+  private body: Body;
+  /** How far the eyes are behind the feet in height. */
+  private eyeLag = 0;
   private readonly obstacles: Obstacles;
+  private readonly exits: Box3[];
+  private readonly teleports: { volume: Box3; to: Spawn }[];
   /** Undefined until the first step, so that what one starts in does not count as touched. */
-  private contact: Figure | "exit" | null | undefined;
+  private contact: Figure | "exit" | Spawn | null | undefined;
 
-  /** Starts at `stance`, or at the floor's spawn. */
+  /** Starts at `stance` if one can stand there, or else at the floor's spawn. */
   constructor(
     private readonly floor: Floor,
-    stance: Stance = { position: floor.spawn.position, yaw: MathUtils.degToRad(floor.spawn.yaw) },
+    stance?: Stance,
   ) {
-    this.position = stance.position;
+    this.obstacles = Obstacles.of(floor.solids);
+    this.exits = floor.exits.map(feetWithin);
+    this.teleports = floor.teleports.map((teleport) => ({ volume: feetWithin(teleport), to: teleport.to }));
+    this.body = this.bodyAt(floor.spawn);
+    if (!stance) return;
+    const feet = new Vector3(...stance.position);
+    const supported = this.obstacles.trace(feet, new Vector3(0, 0, -4 * person.height)).normal;
+    if (!supported || this.obstacles.holds(feet)) return;
+    this.body.feet = feet;
     this.yaw = stance.yaw;
-    this.obstacles = new Obstacles(floor.solids);
+  }
+
+  get position(): Point {
+    return this.body.feet.toArray();
   }
 
   get eye(): Vector3 {
-    return new Vector3(0, 0, person.eyes).add(new Vector3(...this.position));
+    return new Vector3(0, 0, person.eyes - this.eyeLag).add(this.body.feet);
   }
 
   get gaze(): Vector3 {
@@ -58,32 +76,43 @@ export class Walker implements Stance {
     const parts = Math.ceil(seconds / longestPartSeconds);
     for (let part = 0; part < parts; part++) {
       this.walk(intent, seconds / parts);
-      const before = this.contact;
-      this.contact = this.touching(figures);
-      if (this.contact && before !== undefined && this.contact !== before) return this.contact;
+      const [before, now] = [this.contact, this.touching(figures)];
+      this.contact = now;
+      if (!now || before === undefined || now === before) continue;
+      if (now === "exit" || "object" in now) return now;
+      this.body = this.bodyAt(now);
     }
     return null;
   }
 
+  /** Arrives, facing as the spawn says. */
+  private bodyAt({ position, yaw }: Spawn): Body {
+    const feet = new Vector3(...position);
+    this.yaw = MathUtils.degToRad(yaw);
+    this.contact = undefined;
+    return new Body(this.obstacles, freeSpotNear(this.obstacles, feet) ?? feet);
+  }
+
   private walk({ forward, right, turnLeft, run }: Intent, seconds: number): void {
+    const { body, floor } = this;
     this.yaw += turnLeft * turnRadiansPerSecond * seconds;
     const distance = ((run ? speed.run : speed.walk) * seconds) / Math.max(1, Math.hypot(forward, right));
     const [cos, sin] = [Math.cos(this.yaw) * distance, Math.sin(this.yaw) * distance];
-    const moved = this.obstacles.move(this.position, [
-      forward * cos + right * sin,
-      forward * sin - right * cos,
-      0,
-    ]);
-    this.position = this.obstacles.move(moved, [0, 0, -speed.fall * seconds]);
-    if (this.position[2] < this.floor.min[2] - person.height) this.position = this.floor.spawn.position;
+    const height = body.feet.z;
+    body.move(new Vector3(forward * cos + right * sin, forward * sin - right * cos, 0), seconds);
+    const lag = this.eyeLag + (body.grounded ? body.feet.z - height : 0);
+    this.eyeLag = MathUtils.clamp(lag * Math.exp(-eyePace * seconds), -5, 18);
+    if (body.feet.z < floor.min[2] - 2 * person.height) this.body = this.bodyAt(floor.spawn);
   }
 
-  private touching(figures: readonly Figure[]): Figure | "exit" | null {
-    const [x, y, z] = this.position;
-    if (this.floor.exits.some((exit) => feetWithin(exit).containsPoint(new Vector3(x, y, z)))) return "exit";
-    const touches = ({ foot, size }: Figure) =>
-      Math.hypot(foot[0] - x, foot[1] - y) < (size + person.width) / 2 &&
-      Math.abs(foot[2] - z) < person.height;
-    return figures.find(touches) ?? null;
+  private touching(figures: readonly Figure[]): Figure | "exit" | Spawn | null {
+    const { feet } = this.body;
+    if (this.exits.some((exit) => exit.containsPoint(feet))) return "exit";
+    const touches = ({ foot: [x, y, z], size }: Figure) =>
+      Math.hypot(x - feet.x, y - feet.y) < (size + person.width) / 2 &&
+      z < feet.z + person.height &&
+      feet.z < z + size + person.width / 2;
+    const teleport = this.teleports.find(({ volume }) => volume.containsPoint(feet));
+    return teleport?.to ?? figures.find(touches) ?? null;
   }
 }

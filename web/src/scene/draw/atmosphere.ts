@@ -1,5 +1,6 @@
 import { Vector2, Vector3 } from "three";
 import { palette } from "../../format/colours";
+import type { Daylight } from "../weather";
 
 /** The uniforms that all materials share. */
 export class Atmosphere {
@@ -9,10 +10,25 @@ export class Atmosphere {
     /** The distances from the eye at which fog begins and is complete. */
     fogRange: { value: new Vector2(1000, 4000) },
     fogTint: { value: new Vector3(...palette.background) },
+    zenith: { value: new Vector3() },
+    ambient: { value: new Vector3() },
+    sunlight: { value: new Vector3() },
+    toSun: { value: new Vector3() },
     /** The canvas in CSS pixels. */
     viewport: { value: new Vector2(1, 1) },
   };
+
+  show({ horizon, zenith, ambient, sunlight, toSun }: Daylight): void {
+    this.uniforms.fogTint.value.set(...horizon);
+    this.uniforms.zenith.value.set(...zenith);
+    this.uniforms.ambient.value.set(...ambient);
+    this.uniforms.sunlight.value.set(...sunlight);
+    this.uniforms.toSun.value.copy(toSun);
+  }
 }
+
+/** The page's background, for shaders. */
+export const darkness = `vec3(${palette.background.join()})`;
 
 /** For vertex shaders. Fog is worked out by vertex, which a software renderer can afford. */
 export const vertexPrelude = /* glsl */ `
@@ -32,4 +48,9 @@ export const vertexPrelude = /* glsl */ `
 export const fragmentPrelude = /* glsl */ `
   uniform float time;
   uniform vec3 fogTint;
+
+  // The corners sink into the dark, where panels lie over them.
+  vec3 vignetted(vec3 colour, vec2 onScreen) {
+    return mix(colour, ${darkness}, min(0.8, 0.55 * dot(onScreen, onScreen)));
+  }
 `;

@@ -1,7 +1,7 @@
 import { Group } from "three";
 import type { Colour } from "../../format/colours";
 import { Kind, objectSlots, type Point } from "../../protocol/entity";
-import type { Atmosphere } from "./atmosphere";
+import { type Atmosphere, darkness } from "./atmosphere";
 import { Instances, solidMaterial } from "./instances";
 import { avatar, cone, cube, pyramid, stack } from "./shapes";
 
@@ -14,7 +14,7 @@ const shaders = {
     uniform vec3 fogTint;
 
     void main() {
-      float hollow = tint.a, yaw = extra.x, highlight = extra.y;
+      float hollow = tint.a, yaw = extra.x, highlight = extra.y, dimming = extra.z;
       mat3 turn = mat3(cos(yaw), sin(yaw), 0.0, -sin(yaw), cos(yaw), 0.0, 0.0, 0.0, 1.0);
       vec3 point = place.xyz + turn * position * place.w;
       vec3 facing = turn * normal;
@@ -22,13 +22,16 @@ const shaders = {
       float key = max(0.0, dot(facing, normalize(vec3(-0.55, -0.4, 0.73))));
       float rim = 1.0 - abs(dot(facing, normalize(cameraPosition - point)));
       vec3 filled = tint.rgb * (0.42 + 0.56 * key + 0.16 * (position.z + 0.5));
-      vec3 emptied = fogTint + tint.rgb * (0.11 + 0.2 * key + 0.5 * rim * rim * rim);
+      vec3 emptied = ${darkness} + tint.rgb * (0.11 + 0.2 * key + 0.5 * rim * rim * rim);
       vec3 face = mix(filled, emptied, hollow) + 0.14 * highlight * tint.rgb;
       vec3 line = mix(tint.rgb, vec3(1.0), max(highlight, mix(0.4, 0.25, hollow)));
 
       // From afar, edges would be all that shows of a filled solid.
       float pixels = 0.5 * place.w * viewport.y * projectionMatrix[1][1] / distance(point, cameraPosition);
       line = mix(tint.rgb, line, max(highlight, smoothstep(10.0, 36.0, pixels)));
+
+      face = mix(face, ${darkness} + 0.2 * face, dimming);
+      line = mix(line, ${darkness} + 0.27 * line, dimming * (1.0 - highlight));
 
       float clarity = clarityAt(point);
       vFace = mix(fogTint, face, clarity);
@@ -55,6 +58,8 @@ export interface Solid {
   hollow?: boolean;
   /** From 0 to 1: how white its edges are. */
   highlight?: number;
+  /** From 0 to 1: how far it recedes. */
+  dimming?: number;
 }
 
 /** The bodies of objects and people: one draw call for each kind. */
@@ -79,7 +84,7 @@ export class Solids extends Group {
     for (const instances of this.byKind.values()) instances.empty();
   }
 
-  put({ kind, centre, size, yaw, colour, hollow, highlight = 0 }: Solid): void {
-    this.byKind.get(kind)?.put([...centre, size], [...colour, hollow ? 1 : 0], [yaw, highlight, 0, 0]);
+  put({ kind, centre, size, yaw, colour, hollow, highlight = 0, dimming = 0 }: Solid): void {
+    this.byKind.get(kind)?.put([...centre, size], [...colour, hollow ? 1 : 0], [yaw, highlight, dimming, 0]);
   }
 }

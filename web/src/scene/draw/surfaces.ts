@@ -1,97 +1,93 @@
-import { BufferGeometry, Color, Float32BufferAttribute, MathUtils, Vector3 } from "three";
-import { type Colour, rgb } from "../../format/colours";
+import { BufferGeometry, Float32BufferAttribute } from "three";
 import type { Floor, Light } from "../../protocol/floor";
+import { type Corner, dice, type Facet } from "./facets";
+import { finishOf } from "./finishes";
 
-/** Faces are cut into about so many tiles along the floor's longest side, and lit at the corners. */
-const tilesAcross = 20;
-const ambient = 0.5;
+/** Faces are cut into tiles, which are lit at their corners: at least so many along the floor, and a light's reach. */
+const tilesAcross = { floor: 20, light: 4 };
+/** Tiles grow until there are about so many at most, beyond one for each triangle. */
+const maxTiles = 10_000;
+/** The weakest lights are left out where lights times corners would be more. */
+const maxLightings = 40_000_000;
 
-interface Finish {
-  colour: Colour;
-  /** It shines by itself, whatever the lights. */
-  luminous?: boolean;
-}
-
-const finishes = new Map<string, Finish>([
-  ["flowhall/floor", { colour: rgb(0x0d1523) }],
-  ["flowhall/wall", { colour: rgb(0x172234) }],
-  ["flowhall/trim", { colour: rgb(0x20394d), luminous: true }],
-  ["flowhall/gate", { colour: rgb(0x4aa3cc), luminous: true }],
-]);
-
-/** An unknown texture gets a dark hue from its name, and never red, which is for alerts. */
-export function finishOf(texture: string): Finish {
-  let hash = 0;
-  for (const character of texture) hash = (hash * 31 + character.charCodeAt(0)) % 9973;
-  const { r, g, b } = new Color().setHSL(0.12 + 0.63 * ((hash * 0.618) % 1), 0.25, 0.17);
-  return finishes.get(texture) ?? { colour: [r, g, b] };
-}
-
-/** A floor's visible faces as one geometry, with its lights baked into the attribute `lit`. */
-export function bakeSurfaces(floor: Floor): BufferGeometry {
-  const tile = Math.max(64, floor.max[0] - floor.min[0], floor.max[1] - floor.min[1]) / tilesAcross;
-  const positions: number[] = [];
-  const colours: number[] = [];
+/**
+ * A floor's facets as one geometry. Its attributes are `position`, `normal`, `edge`, `paint` (a colour,
+ * and 1 if it is luminous) and `lit` (what the lights add, without shadows).
+ */
+export function bakeSurfaces(floor: Floor, facets: readonly Facet[]): BufferGeometry {
+  const tile = tileFor(floor, facets);
+  const finishes = new Map(floor.meshes.map(({ texture }) => [texture, finishOf(texture)]));
+  const corners: Corner[] = [];
+  const paints: number[] = [];
   const indices: number[] = [];
-  const faces = floor.meshes.flatMap((mesh) =>
-    Array.from({ length: mesh.triangles.length / 3 }, (_, index) => ({
-      mesh,
-      corners: mesh.triangles.slice(3 * index, 3 * index + 3),
-    })),
-  );
-  for (const { mesh, corners } of faces) {
-    const finish = finishOf(mesh.texture);
-    const outline = corners.map((corner) => new Vector3().fromArray(mesh.positions, 3 * corner));
-    const normal = new Vector3().fromArray(mesh.normals, 3 * (corners[0] ?? 0));
-    for (const polygon of slice(outline, "x", tile).flatMap((strip) => slice(strip, "y", tile))) {
-      const first = positions.length / 3;
-      for (const [index, point] of polygon.entries()) {
-        positions.push(...point);
-        colours.push(...shade(point, normal, finish, floor.lights));
+  for (const facet of facets) {
+    const { colour, luminous } = finishes.get(facet.texture) ?? finishOf(facet.texture);
+    for (const polygon of dice(facet.corners, tile)) {
+      const first = corners.length;
+      for (const [index, corner] of polygon.entries()) {
+        corners.push(corner);
+        paints.push(...colour, luminous ? 1 : 0);
         if (index >= 2) indices.push(first, first + index - 1, first + index);
       }
     }
   }
+  const triple = (first: number) => {
+    const values = new Float32Array(3 * corners.length);
+    for (const [index, corner] of corners.entries()) values.set(corner.slice(first, first + 3), 3 * index);
+    return new Float32BufferAttribute(values, 3);
+  };
   return new BufferGeometry()
     .setIndex(indices)
-    .setAttribute("position", new Float32BufferAttribute(positions, 3))
-    .setAttribute("lit", new Float32BufferAttribute(colours, 3));
+    .setAttribute("position", triple(0))
+    .setAttribute("normal", triple(3))
+    .setAttribute("edge", triple(6))
+    .setAttribute("paint", new Float32BufferAttribute(paints, 4))
+    .setAttribute("lit", new Float32BufferAttribute(light(corners, floor.lights), 3));
 }
 
-function shade(point: Vector3, normal: Vector3, finish: Finish, lights: readonly Light[]): Vector3 {
-  const colour = new Vector3(...finish.colour);
-  if (finish.luminous) return colour.multiplyScalar(0.8 + 0.2 * normal.z);
-
-  const received = new Vector3();
-  for (const light of lights) {
-    const toLight = new Vector3(...light.position).sub(point);
-    // As in Quake, a light's intensity is about how far it reaches.
-    const falloff = 1 / (1 + toLight.lengthSq() / Math.max(1, light.intensity) ** 2);
-    const incidence = Math.max(0, toLight.normalize().dot(normal));
-    received.addScaledVector(new Vector3(...light.colour), 2 * incidence * falloff);
+function tileFor({ min, max, lights }: Floor, facets: readonly Facet[]): number {
+  let [area, length] = [0, 0];
+  for (const { triangle } of facets) {
+    area += triangle.getArea();
+    length += triangle.a.distanceTo(triangle.b) + triangle.a.distanceTo(triangle.c);
   }
-  const exposed = (amount: number) => ambient + 1.5 * (1 - Math.exp(-amount));
-  return colour.multiply(new Vector3(exposed(received.x), exposed(received.y), exposed(received.z)));
+  const reaches = lights.map(({ intensity }) => intensity).sort((a, b) => a - b);
+  const usualReach = reaches[reaches.length >> 1] ?? Infinity;
+  const side = Math.max(max[0] - min[0], max[1] - min[1]);
+  let tile = Math.max(32, Math.min(side / tilesAcross.floor, usualReach / tilesAcross.light));
+  while (area / tile ** 2 + length / (2 * tile) > maxTiles) tile *= 1.25;
+  return tile;
 }
 
-/** Cuts a convex polygon at each multiple of `step` along an axis. */
-function slice(polygon: Vector3[], axis: "x" | "y", step: number): Vector3[][] {
-  const values = polygon.map((point) => point[axis]);
-  const pieces: Vector3[][] = [];
-  for (let band = Math.floor(Math.min(...values) / step); band * step <= Math.max(...values); band++) {
-    const above = clip(polygon, (point) => point[axis] - band * step);
-    pieces.push(clip(above, (point) => (band + 1) * step - point[axis]));
+function light(corners: readonly Corner[], lights: readonly Light[]): Float32Array {
+  const received = new Float32Array(3 * corners.length);
+  const strongest = lights
+    .toSorted((a, b) => b.intensity - a.intensity)
+    .slice(0, Math.ceil(maxLightings / (corners.length + 1)))
+    .map(({ position: [x, y, z], colour: [r, g, b], intensity }) => {
+      // At its intensity's distance about half of a light is left, and at twice that none.
+      return { x, y, z, r, g, b, endSquared: (2 * intensity) ** 2 };
+    });
+  let [sum, reached] = [0, 0];
+  for (const [index, [x = 0, y = 0, z = 0, nx = 0, ny = 0, nz = 0]] of corners.entries()) {
+    let [r, g, b] = [0, 0, 0];
+    for (const source of strongest) {
+      const dx = source.x - x;
+      const dy = source.y - y;
+      const dz = source.z - z;
+      const squared = dx * dx + dy * dy + dz * dz;
+      const facing = dx * nx + dy * ny + dz * nz;
+      if (squared >= source.endSquared || facing <= 0) continue;
+      const amount = ((2 * facing) / Math.sqrt(squared)) * (1 - squared / source.endSquared) ** 2;
+      r += amount * source.r;
+      g += amount * source.g;
+      b += amount * source.b;
+    }
+    received.set([r, g, b], 3 * index);
+    sum += Math.max(r, g, b);
+    if (r + g + b > 0) reached++;
   }
-  return pieces.filter((piece) => piece.length >= 3);
-}
-
-/** The part of a convex polygon where `height` is not negative. */
-function clip(polygon: Vector3[], height: (point: Vector3) => number): Vector3[] {
-  return polygon.flatMap((point, index) => {
-    const next = polygon[(index + 1) % polygon.length] ?? point;
-    const [here, there] = [height(point), height(next)];
-    const kept = here >= 0 ? [point] : [];
-    if (here * there < 0) kept.push(point.clone().lerp(next, MathUtils.inverseLerp(here, there, 0)));
-    return kept;
-  });
+  // Hundreds of lights that shine through walls would leave everything equally bright.
+  const exposure = sum > 0 ? Math.min(1, (0.9 * reached) / sum) : 1;
+  return received.map((amount) => 1.5 * (1 - Math.exp(-exposure * amount)));
 }

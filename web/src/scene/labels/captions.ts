@@ -21,18 +21,20 @@ export interface Caption {
 
 /** Above that of any rate. */
 const priorities = { selected: 100, ranked: 95, person: 80, alert: 70, hovered: 60 };
+/** Puts a dimmed object after all that the filter picks. */
+const dimmedHandicap = 60;
 
 /** A caption for each object and person whose name is known. */
 export function captionsOf(cast: Cast, store: Store): Caption[] {
   const captions: Caption[] = [];
-  for (const [slot, { object, anchor, radius }] of cast.figures) {
+  for (const [slot, { object, anchor, radius, rank, dimmed }] of cast.figures) {
     const label = store.labels.value.get(object.entity.label);
     if (!label) continue;
     const selected = slot === store.selected.value?.slot;
     const hovered = slot === store.hoveredSlot.value;
     const reasons = [
       selected && priorities.selected,
-      object.rank !== null && priorities.ranked - 2 * object.rank,
+      rank !== null && priorities.ranked - 2 * rank,
       object.alert && priorities.alert,
       hovered && priorities.hovered,
     ].filter((priority) => priority !== false);
@@ -47,17 +49,18 @@ export function captionsOf(cast: Cast, store: Store): Caption[] {
       ]
         .filter(Boolean)
         .join(" · "),
-      rank: object.rank,
+      rank,
       look: [
         selected && "selected",
         hovered && "hovered",
         object.alert && "alert",
         object.rate === 0 && "idle",
         object.stale && "stale",
+        dimmed && "dimmed",
       ]
         .filter(Boolean)
         .join(" "),
-      priority: Math.max(interestOf(object, store.walker.value), ...reasons),
+      priority: Math.max(interestOf(object, store.walker.value) - (dimmed ? dimmedHandicap : 0), ...reasons),
       essential: reasons.length > 0,
     });
   }
