@@ -32,6 +32,16 @@ func DescribeAlert(alert detect.Alert, directory *hosts.Directory) Alert {
 	return described
 }
 
+// announce tells of an alert whose state has changed.
+func (w *World) announce(alert Alert) {
+	switch w.cause(alert); alert.State {
+	case detect.Open:
+		w.notice("Alert: " + alert.Title)
+	case detect.Acknowledged:
+		w.notice(alert.AcknowledgedBy + " acknowledged: " + alert.Title)
+	}
+}
+
 // Alerted notes an alert's present state in a log, so that listing alerts needs
 // no replay. It leaves the World as it is. The last one with an ID holds.
 type Alerted Alert
@@ -53,5 +63,8 @@ type Acknowledged struct {
 	ID    string `json:"id"`
 	Title string `json:"title"`
 }
+
+// Words says what was done, after the user's name.
+func (a Acknowledged) Words() string { return "acknowledged the alert " + a.ID + ": " + a.Title }
 
 func (a Acknowledged) apply(w *World) { w.detectors.Acknowledge(a.ID, a.User) }

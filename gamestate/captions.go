@@ -59,11 +59,14 @@ type caption struct {
 // or the network has called something.
 const maxNameLen = 100
 
-func clipped(name string) string {
-	if len(name) <= maxNameLen {
-		return name
+func clipped(name string) string { return clippedTo(name, maxNameLen) }
+
+// clippedTo returns valid UTF-8, of at most so many bytes before its ellipsis.
+func clippedTo(text string, length int) string {
+	if len(text) <= length {
+		return strings.ToValidUTF8(text, "?")
 	}
-	return strings.ToValidUTF8(name[:maxNameLen], "") + "…"
+	return strings.ToValidUTF8(text[:length], "") + "…"
 }
 
 func nameOrAddress(name, address string) caption {

@@ -62,8 +62,15 @@ type Joined struct {
 
 func (j Joined) apply(w *World) {
 	if w.person(j.Person) == nil && len(w.setup.People) < maxPeople {
+		if !w.isConnected(j.User) {
+			w.notice(j.User + " joined")
+		}
 		w.setup.People = append(w.setup.People, person{Joined: j})
 	}
+}
+
+func (w *World) isConnected(user string) bool {
+	return slices.ContainsFunc(w.setup.People, func(p person) bool { return p.User == user })
 }
 
 // Left says that someone's connection ended.
@@ -71,6 +78,9 @@ type Left struct{ Actor }
 
 func (l Left) apply(w *World) {
 	w.setup.People = slices.DeleteFunc(w.setup.People, func(p person) bool { return p.Person == l.Person })
+	if !w.isConnected(l.User) {
+		w.notice(l.User + " left")
+	}
 }
 
 // Entered says that someone changed room or selection, given as refs.

@@ -2,6 +2,7 @@ package gamestate
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/flowhall/flowhall/hosts"
@@ -44,6 +45,14 @@ type Placed struct {
 }
 
 func (p Placed) apply(w *World) { w.setup.Positions, _ = w.setup.Positions.After(p) }
+
+// Words says what was done, after the user's name.
+func (p Placed) Words() string {
+	if p.At == nil {
+		return "put " + p.Object + " back"
+	}
+	return fmt.Sprintf("moved %s to %v", p.Object, *p.At)
+}
 
 // After returns the Positions with a change, unless they are full or of another map.
 func (p Positions) After(change Placed) (Positions, bool) {

@@ -65,5 +65,8 @@ func avatar(pose *view.Pose, flags view.Flags) view.Entity {
 	if pose.Walking {
 		flags |= view.Walking
 	}
-	return view.Entity{Kind: view.Person, Flags: flags, Position: pose.Body, Heading: pose.Heading}
+	if pose.Pointing {
+		flags |= view.Pointing
+	}
+	return view.Entity{Kind: view.Person, Flags: flags, Position: pose.Body, Heading: pose.Heading, Pointer: pose.Pointer}
 }

@@ -89,6 +89,10 @@ func parseSetup(snapshot []byte) (s setup, rest []byte, err error) {
 	}
 	s.People = s.People[:min(len(s.People), maxPeople)]
 	s.Metrics = s.Metrics[:min(len(s.Metrics), MaxMetrics)]
+	s.Chat = s.Chat[:min(len(s.Chat), maxChatLines)]
+	for i, line := range s.Chat {
+		s.Chat[i].User, s.Chat[i].Kind, s.Chat[i].Text = clippedTo(line.User, 2*maxNameLen), clipped(line.Kind), clippedTo(line.Text, MaxChatText+len("…"))
+	}
 	s.Positions.List = s.Positions.List[:min(len(s.Positions.List), hosts.MaxPositions)]
 	return s, snapshot[n:][length:], nil
 }

@@ -5,6 +5,7 @@ package gamestate
 import (
 	"slices"
 
+	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/hierarchy"
 	"github.com/flowhall/flowhall/hierarchy/detect"
 	"github.com/flowhall/flowhall/hosts"
@@ -26,16 +27,19 @@ type World struct {
 
 	// These let a Stage see that something changed. They are no part of the state.
 	changes, peopleChanges uint64
+	effects                []Effect // of the Step under way
 }
 
 // setup is all of a World's state but its traffic.
 type setup struct {
-	Settings  Settings       `json:"settings"`
-	MapHash   string         `json:"map"`
-	Inventory Inventory      `json:"inventory,omitempty"`
-	People    []person       `json:"people,omitempty"`  // in order of joining
-	Metrics   []postedMetric `json:"metrics,omitempty"` // by target and name
-	Positions Positions      `json:"positions,omitzero"`
+	Settings  Settings        `json:"settings"`
+	MapHash   string          `json:"map"`
+	Inventory Inventory       `json:"inventory,omitempty"`
+	People    []person        `json:"people,omitempty"`  // in order of joining
+	Metrics   []postedMetric  `json:"metrics,omitempty"` // by target and name
+	Positions Positions       `json:"positions,omitzero"`
+	Chat      []view.ChatLine `json:"chat,omitempty"`
+	Blocks    blocks          `json:"blocks,omitzero"`
 }
 
 // NewWorld returns a World that has seen nothing, with the default settings.
@@ -70,15 +74,19 @@ func (w *World) Step(message Message) (effects []Effect) {
 	switch message.(type) {
 	case Joined, Left, Entered, Moved:
 		w.peopleChanges++
-	case Acted, Alerted:
+	case Acted, Alerted, Said, IncidentNoted:
 	default:
 		w.changes++
 	}
 	for _, alert := range w.detectors.News() {
-		effects = append(effects, DescribeAlert(alert, w.Directory()))
+		w.announce(DescribeAlert(alert, w.Directory()))
 	}
+	effects, w.effects = w.effects, nil
 	return effects
 }
+
+// cause makes the Step under way return an Effect.
+func (w *World) cause(effect Effect) { w.effects = append(w.effects, effect) }
 
 // An Effect is something that a Step asks of the world outside. A replay drops it.
 type Effect interface{ effect() }
@@ -92,6 +100,7 @@ type Tick int64
 func (t Tick) apply(w *World) {
 	w.tree.Advance(int64(t))
 	w.detectors.Advance(int64(t))
+	w.advanceBlocks()
 }
 
 // Traffic counts a Batch and learns its names. The World does not keep it.
@@ -100,6 +109,8 @@ type Traffic struct{ *flow.Batch }
 func (t Traffic) apply(w *World) {
 	w.tree.Add(t.Batch)
 	w.detectors.Add(t.Batch)
+	w.advanceBlocks()
+	w.watchBlocks(t.Batch)
 	for _, name := range t.Names {
 		w.learned.AddName(name, w.Now())
 	}

@@ -83,7 +83,7 @@ func TestTwoPeopleWalkACaptureOverEachTransport(t *testing.T) {
 func TestEveryRouteChecksTokenOriginAndHost(t *testing.T) {
 	t.Parallel()
 	p := openThreeFrames(t)
-	source, err := os.ReadFile("../../internal/server/server.go")
+	source, err := os.ReadFile("../../internal/server/routes.go")
 	must(t, err)
 	routes := []string{
 		"GET /", "GET /main.js", "GET /metrics", "GET /api/v1/connect", "GET /api/v1/websocket", "GET /api/v1/floors/lobby", "GET /api/v1/report",

@@ -54,6 +54,20 @@ const (
 	Stale                       // an outside metric that it shows is out of date
 	Estimated                   // its figures are scaled up from samples
 	Dimmed                      // the client's filter picks none of its traffic
+	Pointing                    // a person who shows the others their Pointer
+)
+
+// Marks say what people have done about an object.
+type Marks uint8
+
+// The marks.
+const (
+	BlockRequested Marks = 1 << iota
+	BlockApplied
+	BlockFailed
+	BlockLeaks  // its traffic goes on although a block is applied
+	BlockLifted // a block has lately expired or been removed
+	Muted       // it is in maintenance, so its alerts are muted
 )
 
 // A Point is a position in map units from the room's origin. Z is up.
@@ -80,6 +94,8 @@ type Entity struct {
 	Label    LabelID
 	Position Point
 	Heading  Angle
+	Pointer  Point // of a person
+	Marks    Marks
 
 	Size, Spin, Colour, Bounce uint8
 

@@ -36,17 +36,19 @@ type Ride struct {
 
 // A Pose is where a person stands and looks.
 type Pose struct {
-	Walking bool  `json:"walking"`
-	Body    Point `json:"body"`
-	Heading Angle `json:"heading"`
-	Eye     Point `json:"eye"`
-	Yaw     Angle `json:"yaw"`
-	Pitch   int16 `json:"pitch"`
+	Walking  bool  `json:"walking"`
+	Body     Point `json:"body"`
+	Heading  Angle `json:"heading"`
+	Eye      Point `json:"eye"`
+	Yaw      Angle `json:"yaw"`
+	Pitch    int16 `json:"pitch"`
+	Pointing bool  `json:"pointing,omitempty"`
+	Pointer  Point `json:"pointer,omitzero"`
 }
 
 // Pose returns the part of an Input that others can see.
 func (in *Input) Pose() Pose {
-	return Pose{in.Walking, in.Body, in.Heading, in.Camera.Eye, in.Camera.Yaw, in.Camera.Pitch}
+	return Pose{in.Walking, in.Body, in.Heading, in.Camera.Eye, in.Camera.Yaw, in.Camera.Pitch, in.Pointing, in.Pointer}
 }
 
 // Recording is the status of the server's logger.

@@ -17,6 +17,9 @@ type Input struct {
 	Heading Angle
 	Camera  Camera
 	Rows    []Slot // visible table rows, and the object under the pointer
+
+	Pointing bool // the person shows the others a spot:
+	Pointer  Point
 }
 
 // A Camera is a view frustum. One with no field of view sees nothing.
@@ -52,6 +55,14 @@ const (
 	Restart   Action = "restart"
 	Live      Action = "live" // go back to the others
 	RideAlong Action = "ride" // follow the Absentee Person; 0 is nobody
+
+	Say      Action = "say"    // Text, to everyone
+	Visit    Action = "visit"  // go to Person, in their room and at their time
+	Follow   Action = "follow" // and stay with them; 0 is nobody
+	Gather   Action = "gather" // call Person; 0 is everyone
+	Accept   Action = "accept" // the Call
+	Decline  Action = "decline"
+	HandOver Action = "controls" // give a replay's controls to Person; 0 frees them
 )
 
 // A Command is a request that is sent reliably and gets a Reply.
@@ -69,6 +80,7 @@ type Command struct {
 	Seconds int       `json:"seconds,omitempty"`
 	Speed   float64   `json:"speed,omitempty"`
 	Person  PersonID  `json:"person,omitempty"`
+	Text    string    `json:"text,omitempty"`
 }
 
 // Reply returns the answer to c. An error refuses it, and becomes a sentence.

@@ -52,7 +52,18 @@ type Update struct {
 	Uplink    *Uplink    `json:"uplink,omitempty"`
 	Alerts    *Alerts    `json:"alerts,omitempty"`
 	Filter    *Sieve     `json:"filter,omitempty"`
-	Replies   []Reply    `json:"replies,omitempty"`
+	Team      *Team      `json:"team,omitempty"`
+	Company   *Company   `json:"company,omitempty"`
+	Echoes    *Echoes    `json:"echoes,omitempty"`
+	Latency   *Latency   `json:"latency,omitempty"`
+	Revisions *Revisions `json:"revisions,omitempty"`
+	Settings  *Settings  `json:"settings,omitempty"`
+	Farewell  *Farewell  `json:"farewell,omitempty"`
+
+	// These add to what the client has. Chat is all that is kept in a Frame, and on
+	// the wire what is new.
+	Chat    []ChatLine `json:"chat,omitempty"`
+	Replies []Reply    `json:"replies,omitempty"`
 }
 
 // A Role says what a user may do. Each includes the ones before it.
@@ -81,8 +92,10 @@ type Identity struct {
 // A Welcome opens every connection.
 type Welcome struct {
 	Identity
-	Source string `json:"source"`           // where the traffic comes from, in words
-	Opened bool   `json:"opened,omitempty"` // home is a playback, not the live World
+	Person PersonID `json:"person"`
+	Name   string   `json:"name"`             // under which the others see this connection
+	Source string   `json:"source"`           // where the traffic comes from, in words
+	Opened bool     `json:"opened,omitempty"` // home is a playback, not the live World
 }
 
 // A Room says where the client is.

@@ -5,7 +5,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -45,6 +44,10 @@ type app struct {
 	Options
 	plan      *maps.Plan
 	mapFile   *watch.File
+	recent    recentLog
+	access    access
+	firewall  firewall
+	casework  casework
 	keeper    *hall.Keeper
 	sockets   *server.Sockets
 	folder    *datadir.Folder
@@ -61,6 +64,7 @@ type app struct {
 // default data folder.
 func newApp(o Options, command string) (a *app, err error) {
 	a = &app{Options: o}
+	a.Stderr = io.MultiWriter(&a.recent, o.Stderr)
 	if err := a.load(); err != nil {
 		return nil, err
 	}
@@ -134,11 +138,15 @@ func (a *app) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := cmp.Or(a.openAccess(), a.openBlocking(), a.openIncidents()); err != nil {
+		return err
+	}
 	notifier := notify.New(a.Webhooks, cmp.Or(a.URL, a.sockets.URL()), a.warn)
 	a.live.OnEffect(func(effect gamestate.Effect) {
 		if alert, ok := effect.(gamestate.Alert); ok {
 			notifier.Alert(alert)
 		}
+		a.performBlocking(effect)
 	})
 	recorded := make(chan error, 1)
 	go func() { recorded <- a.live.Run() }()
@@ -147,26 +155,24 @@ func (a *app) run(ctx context.Context) error {
 
 	ctx, stop := context.WithCancel(ctx)
 	var workers sync.WaitGroup
-	if a.opened == nil {
-		a.startSources(ctx, house, &workers)
+	page := newPage()
+	config := server.Config{
+		Page: page, House: house, Live: a.live, Archive: cmp.Or(a.opened, a.live.Archive()), Scratch: a.folder.Scratch(),
+		Metrics: a.metrics(house), Health: a.health, RecentLog: a.recent.lines,
 	}
-	archive := cmp.Or(a.opened, a.live.Archive())
+	a.startAccess(ctx, &workers, &config)
+	a.startBlocking(ctx, &workers, &config)
+	a.startIncidents(&config)
 	workers.Go(func() { notifier.Run(ctx) })
 	if a.Map != "" {
 		workers.Go(func() { a.followMap(ctx, house) })
 	}
-	page := newPage()
-	s := server.New(a.sockets, server.Config{
-		Token: cmp.Or(a.Token, rand.Text()), Page: page, House: house, Live: a.live,
-		Archive: archive, Scratch: a.folder.Scratch(), Metrics: a.metrics(house), Health: a.health,
-	})
+	s := server.New(a.sockets, config)
 	if a.opened == nil {
+		a.startSources(ctx, house, &workers)
 		a.awaitFirstLog(ctx)
 	}
 	fmt.Fprintln(a.Stdout, s.URL())
-	if !a.sockets.Loopback() {
-		a.warn("other machines can connect, and the token and the page travel unencrypted; prefer a tunnel such as ssh -L")
-	}
 	workers.Go(func() { a.offerPage(ctx, page, s.URL()) })
 
 	err = s.Run(ctx)

@@ -21,6 +21,7 @@ const (
 // Demo records and shows the made-up campus until ctx ends.
 func Demo(ctx context.Context, o Options) error {
 	o.Uplink = cmp.Or(o.Uplink, ingest.DemoUplink)
+	o.Blocking.Backend = "dry-run" // its addresses are made up, so no firewall may hear of them
 	a, err := newApp(o, "demo")
 	if err != nil {
 		return err
@@ -49,6 +50,7 @@ func Demo(ctx context.Context, o Options) error {
 	for ; feed.next.Tick < present-1; feed.advance() {
 		a.backfill(feed.next)
 	}
+	feed.obey = a.obeyBlocks
 	a.source, a.feeds = "demo", []ingest.Feed{feed}
 	return a.run(ctx)
 }
@@ -65,6 +67,7 @@ func (a *app) backfill(batch *flow.Batch) {
 type demoFeed struct {
 	demo *ingest.Demo
 	next *flow.Batch
+	obey func(*flow.Batch) // takes out what is blocked
 }
 
 func newDemoFeed(start int64) *demoFeed {
@@ -79,13 +82,15 @@ func (f *demoFeed) Run(ctx context.Context, deliver func(*flow.Batch)) error {
 	for {
 		wait := time.Until(time.Unix(f.next.Tick+1, 0))
 		if wait < -demoHistory*time.Second { // the machine has slept
-			*f = *newDemoFeed(time.Now().Unix())
+			f.demo = ingest.NewDemo(demoSeed, time.Now())
+			f.advance()
 			continue
 		}
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-time.After(wait):
+			f.obey(f.next)
 			deliver(f.next)
 			f.advance()
 		}

@@ -22,6 +22,9 @@ type Settings struct {
 	Map    string `yaml:"map" path:"unless a name"`
 	URL    string `yaml:"url"` // under which people reach the server, for links
 
+	TLS         TLS  `yaml:"tls"`
+	BehindProxy bool `yaml:"behind_proxy"`
+
 	Interfaces  []string `yaml:"interfaces"`
 	Promiscuous bool     `yaml:"promiscuous"`
 	Tunnels     bool     `yaml:"tunnels"`
@@ -34,6 +37,7 @@ type Settings struct {
 	Uplink    Speed     `yaml:"uplink"`
 	Detectors Detectors `yaml:"detectors"`
 	Webhooks  []Webhook `yaml:"webhooks"`
+	Blocking  Blocking  `yaml:"blocking"`
 
 	Exports   Exports   `yaml:"exports"`
 	Recording Recording `yaml:"recording"`
@@ -92,6 +96,7 @@ type Channel struct {
 func Defaults() Settings {
 	return Settings{
 		Promiscuous: true,
+		Blocking:    defaultBlocking(),
 		Recording: Recording{
 			RotateEvery: Duration(time.Hour), KeepFor: Duration(30 * day), KeepSize: 10 << 30, KeepTagged: 2 << 30,
 		},
@@ -140,6 +145,8 @@ func (s *Settings) problems() problems {
 	}
 	p.require(len(s.Interfaces) < 2 || !slices.Contains(s.Interfaces, "any"), "interfaces", "any includes the others, whose traffic would count twice")
 	s.checkAlerts(&p)
+	s.checkAccess(&p)
+	s.checkBlocking(&p)
 	s.Exports.check(&p)
 	s.Recording.check(&p)
 	s.Limits.check(&p)

@@ -117,17 +117,12 @@ func words(message gamestate.Message) string {
 		return fmt.Sprintf("stood at %v, with the camera at %v", m.Body, m.Eye)
 	case gamestate.Alerted:
 		return fmt.Sprintf("%s (%s): %s. %s", m.ID, m.State, m.Title, m.Summary)
-	case gamestate.Acknowledged:
-		return "acknowledged the alert " + m.ID + ": " + m.Title
 	case gamestate.Positions:
 		return fmt.Sprintf("%d saved in %s", len(m.List), m.Folder)
-	case gamestate.Placed:
-		if m.At == nil {
-			return "put " + m.Object + " back"
-		}
-		return fmt.Sprintf("moved %s to %v", m.Object, *m.At)
 	case gamestate.Acted:
 		return m.What
+	case interface{ Words() string }:
+		return m.Words()
 	default:
 		return ""
 	}

@@ -36,6 +36,9 @@ const (
 	acknowledgedID
 	positionsID
 	placedID
+	saidID
+	blockingID
+	incidentID
 )
 
 // maxUnpacked is the most bytes that a compressed body may hold.
@@ -64,6 +67,9 @@ var jsonKinds = []jsonKind{
 	{acknowledgedID, "acknowledge", gamestate.Acknowledged{}, false},
 	{positionsID, "positions", gamestate.Positions{}, true},
 	{placedID, "place", gamestate.Placed{}, false},
+	{saidID, "chat", gamestate.Said{}, false},
+	{blockingID, "block", gamestate.Blocking{}, false},
+	{incidentID, "incident", gamestate.IncidentNoted{}, true},
 }
 
 func jsonKindOf(id aar.MessageID) (jsonKind, bool) {

@@ -17,9 +17,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/flowhall/flowhall/gamestate/view"
-	"github.com/flowhall/flowhall/ingest"
-	"github.com/flowhall/flowhall/internal/hall"
-	"github.com/flowhall/flowhall/internal/replay"
 	"github.com/flowhall/flowhall/netcode"
 )
 
@@ -35,16 +32,9 @@ const (
 	maxQueries = 2
 )
 
-// Config is what a Server serves.
-type Config struct {
-	Token   string
-	Page    http.Handler // the browser client
-	House   *hall.House
-	Live    *replay.Live    // the server's own recording
-	Archive *replay.Archive // what people replay and query
-	Scratch string          // a folder for files on their way out
-	Metrics http.Handler
-	Health  func() []ingest.Health
+// Access says who may use a Server, and how.
+type Access struct {
+	Token string
 }
 
 // A Server answers on one port, over TCP and QUIC.
@@ -92,43 +82,6 @@ func (s *Server) Run(ctx context.Context) error {
 		return nil
 	})
 	return group.Wait()
-}
-
-type route struct {
-	pattern string
-	role    view.Role
-	handle  http.HandlerFunc
-}
-
-func (s *Server) routeTable() []route {
-	return []route{
-		{"/", view.Viewer, s.page},
-		{"GET /api/v1/connect", view.Viewer, s.connect},
-		{"GET " + webSocketPath, view.Viewer, s.webSocket},
-		{"GET /api/v1/floors/{name}", view.Viewer, s.floor},
-		{"GET /api/v1/report", view.Viewer, s.queued(s.report)},
-		{"GET /api/v1/history", view.Viewer, s.history},
-		{"GET /api/v1/changes", view.Viewer, s.changes},
-		{"GET /api/v1/search", view.Viewer, s.search},
-		{"GET /api/v1/room", view.Viewer, s.queued(s.room)},
-		{"GET /api/v1/alerts", view.Viewer, s.alerts},
-		{"POST /api/v1/alerts/{id}/acknowledge", view.Operator, s.acknowledge},
-		{"GET /api/v1/time", view.Viewer, s.resolveTime},
-		{"GET /api/v1/timeline", view.Viewer, s.queued(s.timeline)},
-		{"GET /api/v1/cut", view.Operator, s.queued(s.cut)},
-		{"GET /api/v1/tags", view.Viewer, s.tags},
-		{"POST /api/v1/tags", view.Operator, s.addTag},
-		{"DELETE /api/v1/tags/{id}", view.Operator, s.deleteTag},
-		{"GET /api/v1/tags/{id}/picture", view.Viewer, s.tagPicture},
-		{"GET /api/v1/keyframes", view.Viewer, s.keyframes},
-		{"POST /api/v1/keyframes", view.Operator, s.captureKeyframe},
-		{"GET /api/v1/logs", view.Viewer, s.logs},
-		{"GET /api/v1/logger", view.Viewer, s.loggerStatus},
-		{"POST /api/v1/logger", view.Admin, s.steerLogger},
-		{"GET /api/v1/sources", view.Viewer, s.sources},
-		{"POST /api/v1/metrics", view.Operator, s.postMetrics},
-		{"GET /metrics", view.Viewer, s.Metrics.ServeHTTP},
-	}
 }
 
 func (s *Server) routes() http.Handler {

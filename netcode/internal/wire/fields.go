@@ -25,6 +25,8 @@ const (
 	flagsField
 	bounceField
 	endsField
+	pointerField
+	marksField
 	fieldCount
 )
 
@@ -35,6 +37,7 @@ var fieldWidths = [fieldCount]int{
 	colourField: 1, spinField: 1, inField: 2, outField: 2, packetsField: 2, bytesField: 2,
 	sizeField: 1, connectionsField: 2, withinField: 2, orderField: 1, positionField: 6,
 	headingField: 2, kindField: 1, labelField: 4, flagsField: 1, bounceField: 1, endsField: 4,
+	pointerField: 6, marksField: 1,
 }
 
 // fields is an entity as one little-endian integer a field.
@@ -52,15 +55,23 @@ func fieldsOf(e *view.Entity) fields {
 		connectionsField: uint64(e.Connections),
 		withinField:      uint64(e.Within),
 		orderField:       uint64(e.Order),
-		positionField:    uint64(uint16(e.Position[0])) | uint64(uint16(e.Position[1]))<<16 | uint64(uint16(e.Position[2]))<<32,
+		positionField:    packPoint(e.Position),
 		headingField:     uint64(e.Heading),
 		kindField:        uint64(e.Kind),
 		labelField:       uint64(e.Label),
 		flagsField:       uint64(e.Flags),
 		bounceField:      uint64(e.Bounce),
 		endsField:        uint64(e.Ends[0]) | uint64(e.Ends[1])<<16,
+		pointerField:     packPoint(e.Pointer),
+		marksField:       uint64(e.Marks),
 	}
 }
+
+func packPoint(p view.Point) uint64 {
+	return uint64(uint16(p[0])) | uint64(uint16(p[1]))<<16 | uint64(uint16(p[2]))<<32
+}
+
+func unpackPoint(n uint64) view.Point { return view.Point{int16(n), int16(n >> 16), int16(n >> 32)} }
 
 func (f *fields) entity() view.Entity {
 	return view.Entity{
@@ -74,13 +85,15 @@ func (f *fields) entity() view.Entity {
 		Connections: view.Figure(f[connectionsField]),
 		Within:      view.Figure(f[withinField]),
 		Order:       uint8(f[orderField]),
-		Position:    view.Point{int16(f[positionField]), int16(f[positionField] >> 16), int16(f[positionField] >> 32)},
+		Position:    unpackPoint(f[positionField]),
 		Heading:     view.Angle(f[headingField]),
 		Kind:        view.Kind(f[kindField]),
 		Label:       view.LabelID(f[labelField]),
 		Flags:       view.Flags(f[flagsField]),
 		Bounce:      uint8(f[bounceField]),
 		Ends:        [2]view.Slot{view.Slot(f[endsField]), view.Slot(f[endsField] >> 16)},
+		Pointer:     unpackPoint(f[pointerField]),
+		Marks:       view.Marks(f[marksField]),
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"github.com/flowhall/flowhall/gamestate/view"
 )
 
-const walkingFlag = 1
+const walkingFlag, pointingFlag = 1, 2
 
 // An Input acknowledges snapshots and says what the client looks at.
 type Input struct {
@@ -40,6 +40,9 @@ func (in *Input) Append(b []byte) []byte {
 	if in.Walking {
 		flags = walkingFlag
 	}
+	if in.Pointing {
+		flags |= pointingFlag
+	}
 	b = append(b, byte(TypeInput))
 	b = le.AppendUint32(b, in.Sequence)
 	b = le.AppendUint32(b, in.Ack.Newest)
@@ -58,35 +61,29 @@ func (in *Input) Append(b []byte) []byte {
 	for _, slot := range rows {
 		b = le.AppendUint16(b, uint16(slot))
 	}
+	if in.Pointing {
+		b = appendPoint(b, in.Pointer)
+	}
 	return b
 }
 
 // ParseInput decodes an Input.
 func ParseInput(message []byte) (Input, error) {
 	r := newReader(message, TypeInput)
-	in := Input{
-		Sequence: r.u32(),
-		Ack:      Ack{Newest: r.u32(), Earlier: r.u32()},
-		Input: view.Input{
-			Visit:   r.u16(),
-			Walking: r.u8()&walkingFlag != 0,
-			Body:    r.point(),
-			Heading: view.Angle(r.u16()),
-			Camera: view.Camera{
-				Eye:         r.point(),
-				Yaw:         view.Angle(r.u16()),
-				Pitch:       int16(r.u16()),
-				FieldOfView: r.u8(),
-				Aspect:      r.u16(),
-			},
-		},
-	}
+	in := Input{Sequence: r.u32(), Ack: Ack{Newest: r.u32(), Earlier: r.u32()}, Input: view.Input{Visit: r.u16()}}
+	flags := r.u8()
+	in.Walking, in.Pointing = flags&walkingFlag != 0, flags&pointingFlag != 0
+	in.Body, in.Heading = r.point(), view.Angle(r.u16())
+	in.Camera = view.Camera{Eye: r.point(), Yaw: view.Angle(r.u16()), Pitch: int16(r.u16()), FieldOfView: r.u8(), Aspect: r.u16()}
 	rows := r.u8()
 	if rows > view.MaxRows {
 		r.fail(fmt.Errorf("it names %d rows, and the limit is %d", rows, view.MaxRows))
 	}
 	for range rows {
 		in.Rows = append(in.Rows, view.Slot(r.u16()))
+	}
+	if in.Pointing {
+		in.Pointer = r.point()
 	}
 	return in, r.finish("input")
 }

@@ -1,0 +1,3 @@
+package server
+
+func (s *Server) blockRoutes() []route { return nil }

@@ -1,0 +1,67 @@
+package server
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/flowhall/flowhall/gamestate/view"
+	"github.com/flowhall/flowhall/ingest"
+	"github.com/flowhall/flowhall/internal/accounts"
+	"github.com/flowhall/flowhall/internal/blocking"
+	"github.com/flowhall/flowhall/internal/hall"
+	"github.com/flowhall/flowhall/internal/incidents"
+	"github.com/flowhall/flowhall/internal/replay"
+)
+
+// Config is what a Server serves.
+type Config struct {
+	Access
+	Page      http.Handler // the browser client
+	House     *hall.House
+	Live      *replay.Live    // the server's own recording
+	Archive   *replay.Archive // what people replay and query
+	Scratch   string          // a folder for files on their way out
+	Metrics   http.Handler
+	Health    func() []ingest.Health
+	RecentLog func() []string // what the server has printed lately
+	Accounts  *accounts.Store
+	Blocks    *blocking.Service // nil while blocking is off
+	Incidents *incidents.Store
+}
+
+type route struct {
+	pattern string
+	role    view.Role
+	handle  http.HandlerFunc
+}
+
+func (s *Server) routeTable() []route {
+	return slices.Concat(s.accountRoutes(), s.blockRoutes(), s.incidentRoutes(), []route{
+		{"/", view.Viewer, s.page},
+		{"GET /api/v1/connect", view.Viewer, s.connect},
+		{"GET " + webSocketPath, view.Viewer, s.webSocket},
+		{"GET /api/v1/floors/{name}", view.Viewer, s.floor},
+		{"GET /api/v1/report", view.Viewer, s.queued(s.report)},
+		{"GET /api/v1/history", view.Viewer, s.history},
+		{"GET /api/v1/changes", view.Viewer, s.changes},
+		{"GET /api/v1/search", view.Viewer, s.search},
+		{"GET /api/v1/room", view.Viewer, s.queued(s.room)},
+		{"GET /api/v1/alerts", view.Viewer, s.alerts},
+		{"POST /api/v1/alerts/{id}/acknowledge", view.Operator, s.acknowledge},
+		{"GET /api/v1/time", view.Viewer, s.resolveTime},
+		{"GET /api/v1/timeline", view.Viewer, s.queued(s.timeline)},
+		{"GET /api/v1/cut", view.Operator, s.queued(s.cut)},
+		{"GET /api/v1/tags", view.Viewer, s.tags},
+		{"POST /api/v1/tags", view.Operator, s.addTag},
+		{"DELETE /api/v1/tags/{id}", view.Operator, s.deleteTag},
+		{"GET /api/v1/tags/{id}/picture", view.Viewer, s.tagPicture},
+		{"GET /api/v1/keyframes", view.Viewer, s.keyframes},
+		{"POST /api/v1/keyframes", view.Operator, s.captureKeyframe},
+		{"GET /api/v1/logs", view.Viewer, s.logs},
+		{"GET /api/v1/logger", view.Viewer, s.loggerStatus},
+		{"POST /api/v1/logger", view.Admin, s.steerLogger},
+		{"GET /api/v1/sources", view.Viewer, s.sources},
+		{"POST /api/v1/metrics", view.Operator, s.postMetrics},
+		{"GET /metrics", view.Viewer, s.Metrics.ServeHTTP},
+	})
+}
