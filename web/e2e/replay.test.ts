@@ -95,9 +95,9 @@ test("scrubbing moves nobody else, a tag reaches everybody, and a replay rides a
   await operator.hasSelected(/^subnet\//);
   const { select } = operator.place;
   const box = await page.locator("#timeline").boundingBox();
-  await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
+  await page.mouse.move(box.x + box.width / 2, box.y + 8);
   await page.mouse.down();
-  await page.mouse.move(box.x - 10, box.y + box.height / 2, { steps: 8 });
+  await page.mouse.move(box.x - 10, box.y + 8, { steps: 8 });
   await page.mouse.up();
   const start = Number(await page.locator("#timeline").getAttribute("aria-valuemin"));
   await operator.standsAt(start);
@@ -139,7 +139,10 @@ test("a fault of the recorder shows as a banner, and a viewer is offered only wh
         }),
       ),
   });
-  const offered = () => visitor.page.locator(".drawer-body button").allTextContents();
+  const offered = () =>
+    visitor.page
+      .locator(".drawer-body button")
+      .evaluateAll((buttons) => buttons.map((button) => button.ariaLabel ?? button.textContent));
   await visitor.sees(".banner", "The disk is full.");
   await visitor.button("Recorder").click();
   await visitor.sees(".drawer", "Stopped");

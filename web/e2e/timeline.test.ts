@@ -83,6 +83,7 @@ test("a picture is a real PNG, and a range becomes a real WebM", async () => {
   await visitor.press("i", ".", ".", ".");
   await visitor.standsAt(captureStart + 4);
   await visitor.press("o");
+  await visitor.button("Cut or film the range").click();
   await visitor.sees(".drawer .length", "4 s");
   await page.getByLabel("Speed of the video").selectOption("0.25");
   await visitor.button("Export .webm").click();

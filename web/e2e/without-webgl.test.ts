@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { launchForFile } from "./support/browser";
+import { launchForFile, withoutWebGL } from "./support/browser";
 import { office, writeCapture } from "./support/captures";
 import { startServer } from "./support/server";
 
-const visit = launchForFile(["--disable-3d-apis", "--disable-gpu"]);
+const visit = launchForFile(withoutWebGL);
 
 test("without WebGL the table goes through all levels, and on to a flow's peer", async () => {
   const visitor = await visit(await startServer(["open", writeCapture(office)]));

@@ -20,6 +20,9 @@ function findChromium(): string {
 /** Compositing on the processor is several times as fast as through SwiftShader. */
 const softwareWebGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"];
 
+/** Much quicker, where the scene is not the point. */
+export const withoutWebGL = ["--disable-3d-apis", "--disable-gpu"];
+
 interface Visit extends BrowserContextOptions {
   transport?: "websocket" | "webtransport";
   fragment?: string;

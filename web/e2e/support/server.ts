@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { inject, onTestFinished } from "vitest";
+import { afterAll, beforeAll, inject, onTestFinished } from "vitest";
 
 export interface Server {
   /** As printed, with the token. */
@@ -24,18 +24,19 @@ export async function call({ url }: Server, route: string, body?: object) {
 }
 
 /** A folder that lasts as long as the test. */
-export function scratchFolder(): string {
+export function scratchFolder(onEnd = onTestFinished): string {
   const folder = mkdtempSync(join(tmpdir(), "flowhall-e2e-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  onEnd(() => rmSync(folder, { recursive: true }));
   return folder;
 }
 
-/** Runs the real binary on loopback until the test ends. */
+/** Runs the real binary on loopback until the test ends. A demo has a past only with `--history`. */
 export async function startServer(
   command: string[],
-  { port = "0", token = "the-browser-tests-token", settings = {} } = {},
+  { port = "0", token = "the-browser-tests-token", settings = {}, onEnd = onTestFinished } = {},
 ): Promise<Server> {
-  const flags = ["--no-browser", "--listen", `127.0.0.1:${port}`, "--data", scratchFolder()];
+  const flags = ["--no-browser", "--listen", `127.0.0.1:${port}`, "--data", scratchFolder(onEnd)];
+  if (command[0] === "demo" && !command.includes("--history")) flags.push("--history=false");
   const child = spawn(inject("binary"), [...command, ...flags], {
     env: { ...process.env, ...settings, FLOWHALL_TOKEN: token },
   });
@@ -44,7 +45,7 @@ export async function startServer(
     child.kill(signal);
     await closed;
   };
-  onTestFinished(() => stop());
+  onEnd(() => stop());
 
   let log = "";
   child.stderr.on("data", (text) => {
@@ -53,4 +54,20 @@ export async function startServer(
   for await (const line of createInterface(child.stdout)) return { url: new URL(line), stop };
   await closed;
   throw new Error(`flowhall ${command.join(" ")} ended without printing its address:\n${log}`);
+}
+
+/** Runs one server for all of a file's tests. */
+export function serveForFile(command: string[], settings = {}): Server {
+  const server = {} as Server;
+  const endings: (() => unknown)[] = [];
+  beforeAll(async () => {
+    Object.assign(
+      server,
+      await startServer(command, { settings, onEnd: (end) => void endings.unshift(end) }),
+    );
+  });
+  afterAll(async () => {
+    for (const end of endings) await end();
+  });
+  return server;
 }

@@ -7,9 +7,9 @@ const maxCutBytes = 1e9;
 const keepMs = 60_000;
 
 /** Hands the person a file that is named for a second, such as flowhall-2026-01-31T03-10-00Z.png. */
-export function download(content: Blob, second: number, extension: string): void {
+export function download(content: Blob, second: number, extension: string, subject?: string): void {
   const href = URL.createObjectURL(content);
-  const name = `flowhall-${rfc3339(second).replaceAll(":", "-")}.${extension}`;
+  const name = `flowhall-${subject ? `${subject}-` : ""}${rfc3339(second).replaceAll(":", "-")}.${extension}`;
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), keepMs);
 }

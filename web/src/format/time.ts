@@ -44,6 +44,12 @@ export class Zone {
     const { date, clock } = this.parts(second);
     return `${date} ${clock}`;
   }
+
+  /** Within one day, the date is written once. */
+  formatRange(from: number, to: number): string {
+    const end = this.parts(to);
+    return `${this.format(from)} to ${end.date === this.parts(from).date ? end.clock : this.format(to)}`;
+  }
 }
 
 export const localZone = new Zone();

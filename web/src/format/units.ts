@@ -33,3 +33,9 @@ export const counted = (count: number, noun: string): string =>
 
 /** What stands before a figure: ≈ if it is an estimate from samples. */
 export const about = (estimated: boolean | undefined): string => (estimated ? "≈" : "");
+
+/** A part of a whole: "42%", and "<1%" rather than none. */
+export function share(part: number, whole: number): string {
+  const percent = whole > 0 ? (100 * part) / whole : 0;
+  return percent > 0 && percent < 1 ? "<1%" : `${exact(percent)}%`;
+}

@@ -17,7 +17,8 @@ export const fetchFloor = (name: string) => get<Floor>(`floors/${encodeURICompon
 
 interface Options {
   method?: "POST" | "DELETE";
-  query?: Record<string, string>;
+  /** Fields without a value are left out. */
+  query?: Record<string, string | undefined>;
   body?: object;
   /** Takes the place of the usual time limit. */
   signal?: AbortSignal;
@@ -25,7 +26,8 @@ interface Options {
 
 /** Calls a route below /api/v1. A refusal is thrown with the server's reason. */
 export async function request(route: string, { method, query, body, signal }: Options): Promise<Response> {
-  const response = await fetch(`/api/v1/${route}${query ? `?${new URLSearchParams(query)}` : ""}`, {
+  const fields = Object.entries(query ?? {}).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  const response = await fetch(`/api/v1/${route}${query ? `?${new URLSearchParams(fields)}` : ""}`, {
     method,
     cache: "no-cache",
     signal: signal ?? AbortSignal.timeout(timeoutMs),

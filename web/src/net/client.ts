@@ -1,4 +1,4 @@
-import type { Command, Destination } from "../protocol/command";
+import type { Command, Destination, Refusal } from "../protocol/command";
 import type { Store } from "../state/store";
 import { Unauthorized } from "./api";
 import { Connection } from "./connection";
@@ -39,8 +39,13 @@ export class Client {
 
   /** Resolves to whether the command took effect. A refusal is shown as a notice. */
   async command(command: Command): Promise<boolean> {
-    const refusal = this.connection ? await this.connection.command(command) : "Not connected to the server.";
-    if (refusal) this.store.notify(refusal);
+    const refusal = await this.ask(command);
+    if (refusal) this.store.notify(refusal.error);
     return !refusal;
+  }
+
+  /** As `command`, but the caller shows the refusal. */
+  async ask(command: Command): Promise<Refusal | null> {
+    return this.connection ? this.connection.command(command) : { error: "Not connected to the server." };
   }
 }

@@ -1,6 +1,12 @@
 import { batch } from "@preact/signals";
 import { MessageType } from "../protocol/bytes";
-import { type Command, type Destination, encodeCommand, protocolVersion } from "../protocol/command";
+import {
+  type Command,
+  type Destination,
+  encodeCommand,
+  protocolVersion,
+  type Refusal,
+} from "../protocol/command";
 import { encodeInput } from "../protocol/input";
 import { decodeSnapshot } from "../protocol/snapshot";
 import { decodeStrings } from "../protocol/strings";
@@ -21,7 +27,7 @@ export const connectionLost = "The connection to the server was lost.";
 /** Speaks the protocol over one transport, and keeps the store equal to what the server says. */
 export class Connection {
   private readonly replica = new Replica();
-  private readonly unanswered = new Map<number, (refusal: string | null) => void>();
+  private readonly unanswered = new Map<number, (refusal: Refusal | null) => void>();
   private roomVisit: number | null = null;
   private commandId = 0;
   private inputSequence = 0;
@@ -44,23 +50,24 @@ export class Connection {
     const ended = this.transport.receive((message) => this.receive(message));
     const ticker = setInterval(() => this.tick(), tickMs);
     this.send({ action: "hello", version: protocolVersion, ...place }, (refusal) => {
-      if (refusal && this.joined) this.store.notify(refusal);
-      else if (refusal) this.problem = refusal;
+      if (refusal && this.joined) this.store.notify(refusal.error);
+      else if (refusal) this.problem = refusal.error;
     });
     await ended;
     clearInterval(ticker);
     this.transport.close();
-    for (const answer of this.unanswered.values()) answer(this.problem);
+    for (const answer of this.unanswered.values()) answer({ error: this.problem });
     return this.problem;
   }
 
   /** Resolves once the store shows the command's effect: to null, or to why it was refused. */
-  command(command: Command): Promise<string | null> {
-    if (this.unanswered.size >= maxUnanswered) return Promise.resolve("The server is slow to answer.");
+  command(command: Command): Promise<Refusal | null> {
+    if (this.unanswered.size >= maxUnanswered)
+      return Promise.resolve({ error: "The server is slow to answer." });
     return new Promise((answer) => this.send(command, answer));
   }
 
-  private send(command: Command, answer: (refusal: string | null) => void): void {
+  private send(command: Command, answer: (refusal: Refusal | null) => void): void {
     this.unanswered.set(++this.commandId, answer);
     this.transport.sendReliably(encodeCommand(this.commandId, command));
   }
@@ -103,11 +110,12 @@ export class Connection {
       // A jump in time is a new visit to the same room, whose objects stay until the new ones come.
       if (!this.joined || update.room.ref !== this.store.room.value?.ref) this.store.entities.value = null;
       if (!this.joined) this.store.status.value = { phase: "online", transport: this.transport.name };
+      if (!this.joined) this.store.forgetParts();
       this.roomVisit = update.room.visit;
     }
     this.store.apply(update);
-    for (const { id, error } of update.replies ?? []) {
-      this.unanswered.get(id)?.(error ?? null);
+    for (const { id, error, column } of update.replies ?? []) {
+      this.unanswered.get(id)?.(error ? { error, column } : null);
       this.unanswered.delete(id);
     }
   }

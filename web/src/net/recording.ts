@@ -1,6 +1,7 @@
 // The routes that read the recording and steer the logger.
 import { rfc3339, secondOf, type Zone } from "../format/time";
 import type { Recording } from "../protocol/update";
+import type { Episode } from "./alerts";
 import { get, request } from "./api";
 
 /** The seconds from `from` up to but not `to`. */
@@ -32,6 +33,7 @@ export interface Timeline {
   gaps: { from: string; to: string }[];
   keyframes: Mark[];
   actions: Mark[];
+  alerts?: Episode[];
 }
 
 export interface TimelineQuery extends Range {
@@ -42,10 +44,10 @@ export interface TimelineQuery extends Range {
 
 export type FetchTimeline = (query: TimelineQuery, signal?: AbortSignal) => Promise<Timeline>;
 
-const between = ({ from, to }: Range) => ({ from: rfc3339(from), to: rfc3339(Math.ceil(to)) });
+export const between = ({ from, to }: Range) => ({ from: rfc3339(from), to: rfc3339(Math.ceil(to)) });
 
 export const fetchTimeline: FetchTimeline = ({ buckets, of, ...range }, signal) =>
-  get("timeline", { query: { ...between(range), buckets: String(buckets), ...(of && { of }) }, signal });
+  get("timeline", { query: { ...between(range), buckets: String(buckets), of }, signal });
 
 /** The second that a person means by `text`. */
 export async function resolveTime(text: string, zone: Zone): Promise<number> {

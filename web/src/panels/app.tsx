@@ -4,12 +4,11 @@ import { usePage } from "./context";
 import { Drawers } from "./drawers/drawers";
 import { Headline } from "./headline";
 import { Help } from "./help";
-import { Inspector } from "./inspector";
 import { Messages } from "./messages";
 import { listenForShortcuts } from "./shortcuts";
+import { Side } from "./side";
 import { SourcesPage } from "./sources/page";
 import { Stage } from "./stage";
-import { RoomTable } from "./table/table";
 import { TimeBar } from "./time/bar";
 import { TopBar } from "./top-bar";
 
@@ -29,10 +28,7 @@ export function App() {
       <TopBar />
       <Banners />
       {graphics ? <Stage graphics={graphics} /> : <Headline />}
-      <aside class="side" aria-label="The room in figures">
-        <RoomTable />
-        <Inspector />
-      </aside>
+      <Side />
       {store.sourcesOpen.value && <SourcesPage />}
       <TimeBar />
       <Drawers />

@@ -4,9 +4,12 @@ import type { VideoExport } from "../capture/video";
 import type { Tag } from "../net/recording";
 import type { Graphics } from "../scene/renderer";
 import type { Actions } from "../state/actions";
+import type { Chime } from "../state/chime";
+import type { Filtering } from "../state/filtering";
 import type { Listing } from "../state/listing";
 import type { Steering } from "../state/steering";
 import type { Store } from "../state/store";
+import type { Travel } from "../state/travel";
 import type { TimelineFeed } from "../timeline/feed";
 import type { TimelineView } from "../timeline/view";
 
@@ -14,6 +17,9 @@ export interface Page {
   store: Store;
   actions: Actions;
   steering: Steering;
+  filtering: Filtering;
+  travel: Travel;
+  chime: Chime;
   timeline: TimelineView;
   feed: TimelineFeed;
   tags: Listing<Tag>;

@@ -1,5 +1,6 @@
 import { about, counted, scaled } from "../format/units";
 import { memberOf } from "../format/words";
+import { OpenAlerts } from "./alerts/signs";
 import { usePage } from "./context";
 
 /** The room's name and rate, large enough to read from across an operations room. */
@@ -20,6 +21,7 @@ export function Headline() {
         {gap ? "–" : about(summary.estimated) + digits}{" "}
         <span class="muted">{gap ? "not recorded" : `${prefix}bit/s`}</span>
       </p>
+      {!graphics && <OpenAlerts />}
       {!graphics && <p class="no-scene muted">No 3D: WebGL is not available</p>}
     </section>
   );

@@ -1,84 +1,61 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { type Command, keyName } from "./commands/command";
+import { groups } from "./commands/registry";
 import { usePage } from "./context";
 
-const groups: { title: string; needsScene?: boolean; keys: [keys: string[], effect: string][] }[] = [
-  {
-    title: "Anywhere",
-    keys: [
-      [["Enter"], "Go into the selection"],
-      [["Esc"], "Close, stop, or else go out"],
-      [["L"], "Go to the lobby"],
-      [["T"], "Go to the table"],
-      [["V"], "List the ghosts, to ride along"],
-      [["X"], "Open the recorder"],
-      [["H"], "Show the health of the sources"],
-    ],
-  },
-  {
-    title: "Time",
-    keys: [
-      [["G"], "Type a time to go to"],
-      [["Space", "P"], "Play or pause"],
-      [["B"], "Play backwards"],
-      [[",", "."], "Step a second"],
-      [["<", ">"], "Slower, faster"],
-      [["[", "]"], "Previous, next tag"],
-      [["{", "}"], "Previous, next keyframe"],
-      [["N"], "Back to live, or to the others"],
-      [["Z"], "Local time or UTC"],
-    ],
-  },
-  {
-    title: "On the timeline",
-    keys: [
-      [["Click", "Drag"], "Seek; with Shift, choose a range"],
-      [["Wheel", "+", "-"], "Zoom; or drag with the right button"],
-      [["0"], "Show the whole recording"],
-      [["J"], "Go to the timeline, and there:"],
+type Line = [keys: string[], effect: string];
+
+/** What the pointer does, and keys that belong to one element. They follow the commands of the same title. */
+const gestures: Record<string, { needsScene?: boolean; lines: Line[] }> = {
+  Timeline: {
+    lines: [
+      [["Click"], "Seek; drag the clock's line to scrub"],
+      [["Drag"], "Choose a range; on the axis, pan"],
+      [["Wheel"], "Zoom; or drag with the right button"],
       [["←", "→"], "Seek; with Shift, pan"],
       [["Home", "End"], "The first or the last second"],
     ],
   },
-  {
-    title: "Keeping",
-    keys: [
-      [["M"], "Tag this second"],
-      [["K"], "List tags and keyframes"],
-      [["I", "O"], "Start, end the range at this second"],
-      [["E"], "Export the range: a log or a video"],
-      [["C"], "Save a picture of the scene"],
-    ],
-  },
-  {
-    title: "In the table",
-    keys: [
-      [["↑", "↓"], "Select a row"],
+  "In a table": {
+    lines: [
+      [["↑", "↓"], "Choose a row"],
       [["PgUp", "PgDn"], "Move by a page"],
       [["Home", "End"], "The first or the last row"],
     ],
   },
-  {
-    title: "In orbit",
+  "In orbit": {
     needsScene: true,
-    keys: [
+    lines: [
       [["Click"], "Select; a double click goes in"],
       [["Drag"], "Turn; with the right button, pan"],
+      [["Drag"], "On an object: move it; Esc cancels"],
       [["Wheel"], "Zoom"],
-      [["R"], "Frame the room again"],
-      [["F"], "Walk"],
     ],
   },
-  {
-    title: "On foot",
+  "On foot": {
     needsScene: true,
-    keys: [
+    lines: [
       [["W", "A", "S", "D"], "Walk: into objects, out by the gate"],
       [["Mouse", "←", "→"], "Look around; Esc frees the mouse"],
       [["Shift"], "Run"],
-      [["F"], "Orbit"],
     ],
   },
-];
+};
+
+function sectionsOf(withScene: boolean): [title: string, lines: Line[]][] {
+  const sections = new Map<string, Line[]>();
+  const shown = ({ needsScene }: { needsScene?: boolean }) => withScene || !needsScene;
+  for (const [title, commands] of Object.entries(groups)) {
+    const bound = Object.values<Command>(commands).filter((each) => shown(each) && each.keys.length > 0);
+    sections.set(
+      title,
+      bound.map((command) => [command.keys.map(keyName), command.title]),
+    );
+  }
+  for (const [title, group] of Object.entries(gestures))
+    if (shown(group)) sections.set(title, [...(sections.get(title) ?? []), ...group.lines]);
+  return [...sections];
+}
 
 export function Help() {
   const { store, actions, graphics } = usePage();
@@ -94,25 +71,23 @@ export function Help() {
           Close <kbd>Esc</kbd>
         </button>
       </header>
-      {groups
-        .filter(({ needsScene }) => graphics || !needsScene)
-        .map(({ title, keys }) => (
-          <section key={title}>
-            <h3>{title}</h3>
-            <dl>
-              {keys.map(([names, effect]) => (
-                <div key={effect}>
-                  <dt>
-                    {names.map((name) => (
-                      <kbd key={name}>{name}</kbd>
-                    ))}
-                  </dt>
-                  <dd>{effect}</dd>
-                </div>
-              ))}
-            </dl>
-          </section>
-        ))}
+      {sectionsOf(graphics !== null).map(([title, lines]) => (
+        <section key={title}>
+          <h3>{title}</h3>
+          <dl>
+            {lines.map(([names, effect]) => (
+              <div key={effect}>
+                <dt>
+                  {names.map((name) => (
+                    <kbd key={name}>{name}</kbd>
+                  ))}
+                </dt>
+                <dd>{effect}</dd>
+              </div>
+            ))}
+          </dl>
+        </section>
+      ))}
     </dialog>
   );
 }

@@ -1,16 +1,21 @@
+import { addressIn } from "../format/filters";
 import { secondOf, type Zone } from "../format/time";
 import { about, exact } from "../format/units";
 import { capitalised, estimateNote, memberOf } from "../format/words";
 import type { Fact, Subject, Traffic } from "../protocol/update";
+import { commands, keyOf } from "./commands/registry";
 import { usePage } from "./context";
 import { PlaceLink } from "./place-link";
+import { Position } from "./position";
 
 /** The exact numbers of the selection, else of the room. */
 export function Inspector() {
-  const { store, actions } = usePage();
+  const page = usePage();
+  const { store, actions, graphics } = page;
   const selected = store.selection.value.subject;
   const subject = selected ?? store.summary.value;
   if (!subject) return <section class="inspector" aria-label="Inspector" />;
+  const address = addressIn(subject.ref);
 
   return (
     <section class="inspector" aria-label="Inspector">
@@ -21,6 +26,20 @@ export function Inspector() {
             {[selected ? capitalised(subject.kind) : "This room", subject.detail].filter(Boolean).join(" · ")}
           </p>
         </hgroup>
+        {address && store.extent.value && (
+          <button
+            type="button"
+            title={`Search the recording for ${address} (${keyOf("history")})`}
+            onClick={() => actions.askWhoTalked(address)}
+          >
+            Who talked to it?
+          </button>
+        )}
+        {graphics && store.uplink.value && store.room.value?.level === "lobby" && !address && (
+          <button type="button" onClick={() => commands.uplink.run(page)}>
+            Uplink <kbd>{keyOf("uplink")}</kbd>
+          </button>
+        )}
         {selected && (
           <button type="button" aria-label="Clear the selection" onClick={() => actions.select(undefined)}>
             ×
@@ -35,6 +54,7 @@ export function Inspector() {
             ))}
           </p>
         ) : null}
+        <Position />
         {subject.tracked ? (
           <TrafficTable subject={subject} />
         ) : (

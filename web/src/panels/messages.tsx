@@ -50,7 +50,9 @@ function conditionOf(store: Store): { title: string; text?: string } | null {
       title: "Nothing was recorded at this time",
       text: "The figures say nothing about the traffic then.",
     };
-  if (store.objects.value.size > 0) return null;
+  if (store.picked.value.size > 0) return null;
+  if (store.filter.value.text)
+    return { title: `The filter picks no ${shownIn[room.level]} here`, text: store.filter.value.text };
   const { waiting } = store.sources.value;
   if (waiting && room.level === "lobby" && !store.replaying.value)
     return { title: "No traffic yet", text: waiting };

@@ -1,6 +1,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Graphics } from "../scene/renderer";
 import { RoomScene } from "../scene/scene";
+import { OpenAlerts } from "./alerts/signs";
+import { keyOf } from "./commands/registry";
 import { usePage } from "./context";
 import { Errands } from "./errands";
 import { Headline } from "./headline";
@@ -31,16 +33,17 @@ export function Stage({ graphics }: { graphics: Graphics }) {
       <div class="labels" ref={labels} aria-hidden="true" />
       <main class="stage" data-walking={String(walking)}>
         <Headline />
+        <OpenAlerts />
         <div class="camera-controls">
           <Errands />
           {store.cameraMoved.value && !store.ride.value && (
             <button type="button" onClick={() => actions.resetView()}>
-              Reset view <kbd>R</kbd>
+              Reset view <kbd>{keyOf("frame")}</kbd>
             </button>
           )}
           {!store.ride.value && (
             <button type="button" onClick={() => actions.toggleWalking()}>
-              {walking ? "Orbit" : "Walk"} <kbd>F</kbd>
+              {walking ? "Orbit" : "Walk"} <kbd>{keyOf("walk")}</kbd>
             </button>
           )}
         </div>

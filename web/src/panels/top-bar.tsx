@@ -1,6 +1,9 @@
 import { counted, exact } from "../format/units";
+import { AlertCount } from "./alerts/signs";
+import { keyOf } from "./commands/registry";
 import { usePage } from "./context";
 import { PlaceLink } from "./place-link";
+import { Search } from "./search/search";
 
 const maxNamesShown = 3;
 
@@ -14,12 +17,14 @@ export function TopBar() {
         Flowhall
       </span>
       <Breadcrumb />
+      <Search />
       <WhoIsHere />
       <GhostCount />
+      <AlertCount />
       <Badge />
       <button
         type="button"
-        title="Source health (H)"
+        title={`Source health (${keyOf("sources")})`}
         aria-expanded={sourcesOpen}
         onClick={() => actions.showSources(!sourcesOpen)}
       >
@@ -80,7 +85,7 @@ function GhostCount() {
       aria-expanded={store.drawer.value === "ghosts"}
       onClick={() => actions.toggleDrawer("ghosts")}
     >
-      {counted(count, "ghost")} <kbd>V</kbd>
+      {counted(count, "ghost")} <kbd>{keyOf("ghosts")}</kbd>
     </button>
   );
 }

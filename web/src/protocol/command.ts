@@ -12,6 +12,13 @@ export interface Place {
 /** Where a connection starts. With a time, in RFC 3339, it starts paused at that second. */
 export interface Destination extends Place {
   time?: string;
+  filter?: string;
+}
+
+/** Why a command was not carried out. In a filter, `column` counts characters from 1. */
+export interface Refusal {
+  error: string;
+  column?: number;
 }
 
 export type Command =

@@ -1,4 +1,5 @@
 import { localZone, utc } from "../format/time";
+import type { Range } from "../net/recording";
 import type { Place, Send } from "../protocol/command";
 import type { Point } from "../protocol/entity";
 import type { RoomObject } from "./objects";
@@ -60,12 +61,29 @@ export class Actions {
   }
 
   toggleDrawer(drawer: Drawer): void {
-    this.store.sourcesOpen.value = false;
-    this.store.drawer.value = this.store.drawer.value === drawer ? null : drawer;
+    this.showDrawer(this.store.drawer.value === drawer ? null : drawer);
+  }
+
+  /** The range lasts as long as a drawer that is about it. */
+  private showDrawer(drawer: Drawer | null): void {
+    if (drawer) this.store.sourcesOpen.value = false;
+    if (drawer !== "range" && drawer !== "export") this.store.range.value = null;
+    this.store.drawer.value = drawer;
+  }
+
+  /** Asks what happened in a range, unless one is being chosen for an export. */
+  chooseRange(range: Range): void {
+    this.store.range.value = range;
+    if (this.store.drawer.value !== "export") this.showDrawer("range");
+  }
+
+  askWhoTalked(subject: string): void {
+    this.store.askedAbout.value = { subject };
+    this.showDrawer("history");
   }
 
   closeDrawer(): void {
-    this.store.drawer.value = null;
+    this.showDrawer(null);
   }
 
   /** Puts one end of the range at the second that is shown. The other stays if it can. */
@@ -74,11 +92,11 @@ export class Actions {
     if (!extent.value) return;
     const { from, to } = range.value ?? extent.value;
     const now = second.value;
-    range.value =
+    this.chooseRange(
       end === "from"
         ? { from: now, to: to > now ? to : extent.value.to }
-        : { from: from <= now ? from : extent.value.from, to: now + 1 };
-    this.store.drawer.value = "export";
+        : { from: from <= now ? from : extent.value.from, to: now + 1 },
+    );
   }
 
   toggleWalking(): void {

@@ -1,4 +1,5 @@
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals";
+import { maxFilterLength } from "../format/filters";
 import { rfc3339, secondOf } from "../format/time";
 import type { Destination } from "../protocol/command";
 import type { Store } from "./store";
@@ -20,14 +21,23 @@ export function parseFragment(fragment: string): Destination {
     room: ref("room") ?? "lobby",
     select: ref("select"),
     time: second >= 0 && second < secondOf("9999-01-01") ? rfc3339(second) : undefined,
+    // A longer one is cut to a length that the server refuses, never to another meaning.
+    filter:
+      fields
+        .get("filter")
+        ?.replace(/\p{Cc}/gu, " ")
+        .slice(0, maxFilterLength + 1) || undefined,
   };
 }
 
 const namesSources = (fragment: string) => new URLSearchParams(fragment.slice(1)).get("page") === "sources";
 
-export function formatFragment({ room, select, time }: Destination, page?: "sources"): string {
-  const readable = (ref: string) => encodeURIComponent(ref).replace(/%2F|%3A|%40/g, decodeURIComponent);
-  const fields = Object.entries({ room, select, time, page });
+export function formatFragment({ room, select, time, filter }: Destination, page?: "sources"): string {
+  const readable = (ref: string) =>
+    encodeURIComponent(ref)
+      .replace(/%2F|%3A|%40/g, decodeURIComponent)
+      .replaceAll("%20", "+");
+  const fields = Object.entries({ room, select, time, filter, page });
   return `#${fields.flatMap(([name, value]) => (value ? `${name}=${readable(value)}` : [])).join("&")}`;
 }
 
@@ -42,11 +52,12 @@ export interface Traveller {
   enter(place: Destination): Promise<unknown>;
   /** Stands at a time; without one, goes home. */
   standAt(time: string | undefined): Promise<unknown>;
+  filter(text: string): Promise<unknown>;
 }
 
 /**
  * Keeps the address and the place equal, both ways. Each room or page is a step in the browser's history.
- * Back and Forward leave the clock alone; a link sets it.
+ * Back and Forward leave the clock and the filter alone; a link sets them.
  */
 export function followAddress(store: Store, traveller: Traveller): void {
   const travels = signal(0);
@@ -63,6 +74,7 @@ export function followAddress(store: Store, traveller: Traveller): void {
     // Without a connection, the next one starts at the address.
     if (store.online.value) {
       if (state !== ownEntry) await traveller.standAt(destination.time);
+      if (state !== ownEntry) await traveller.filter(destination.filter ?? "");
       await traveller.enter(destination);
     }
     travels.value--;
@@ -70,13 +82,14 @@ export function followAddress(store: Store, traveller: Traveller): void {
 
   const room = computed(() => store.room.value?.ref);
   const select = computed(() => store.selection.value.subject?.ref);
+  const filter = computed(() => store.filter.value.text);
   effect(() => {
     void due.value;
     const [online, sources] = [store.online.value, store.sourcesOpen.value];
     // Going offline writes once more, so that the next connection starts at the exact second.
     if (room.value !== undefined && travels.value === 0 && (online || settled)) {
       const fragment = formatFragment(
-        { room: room.value, select: select.value, time: exactTime.peek() },
+        { room: room.value, select: select.value, time: exactTime.peek(), filter: filter.value },
         sources ? "sources" : undefined,
       );
       const moved =

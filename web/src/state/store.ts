@@ -2,7 +2,7 @@ import { computed, signal } from "@preact/signals";
 import { localZone, secondOf } from "../format/time";
 import type { Range } from "../net/recording";
 import type { TransportName } from "../net/transport";
-import type { Entity, Point } from "../protocol/entity";
+import { type Entity, Flag, type Point } from "../protocol/entity";
 import type { Floor } from "../protocol/floor";
 import { type Frustum, noFrustum } from "../protocol/input";
 import type { Label } from "../protocol/strings";
@@ -37,7 +37,12 @@ export interface Stance {
 }
 
 /** The panels that open over the table, one at a time. */
-export type Drawer = "tag" | "marks" | "export" | "recorder" | "ghosts";
+export type Drawer = "tag" | "marks" | "export" | "recorder" | "ghosts" | "alerts" | "range" | "history";
+/** These cover all of the side panel. */
+const tallDrawers: (Drawer | null)[] = ["alerts", "range", "history"];
+
+const noAlerts: Alerts = { open: 0, acknowledged: 0, latest: [] };
+const noFilter: Sieve = { text: "", members: 0 };
 
 /** All that the page knows. The connection, the scene and the panels meet only here. */
 export class Store {
@@ -55,8 +60,8 @@ export class Store {
   readonly sources = signal<Sources>({});
   readonly map = signal<MapStatus | null>(null);
   readonly uplink = signal<Uplink | null>(null);
-  readonly alerts = signal<Alerts>({ open: 0, acknowledged: 0, latest: [] });
-  readonly filter = signal<Sieve>({ text: "", members: 0 });
+  readonly alerts = signal(noAlerts);
+  readonly filter = signal(noFilter);
   /** By slot; null until the room's first snapshot. */
   readonly entities = signal<readonly Entity[] | null>(null);
   readonly labels = signal<ReadonlyMap<number, Label>>(new Map());
@@ -75,8 +80,12 @@ export class Store {
   readonly cameraMoved = signal(false);
   /** The second of a seek that the server has not answered yet. */
   readonly pendingSeek = signal<number | null>(null);
-  /** What a cut or a video is to hold. */
+  /** What is asked about, or what a cut or a video is to hold. */
   readonly range = signal<Range | null>(null);
+  /** The address, prefix or name in "Who talked to". Each asking is a new object. */
+  readonly askedAbout = signal({ subject: "" });
+  /** While nothing is selected in the lobby, the uplink stands in the inspector's place. */
+  readonly uplinkShown = signal(true);
   readonly zone = signal(localZone);
   readonly drawer = signal<Drawer | null>(null);
   /** The page of source health lies over the room. */
@@ -93,6 +102,9 @@ export class Store {
   readonly replaying = computed(() => this.clock.value?.mode === "replay");
   /** The second that the room shows. */
   readonly second = computed(() => (this.clock.value ? secondOf(this.clock.value.time) : 0));
+  /** The second to ask the server about; undefined for the present. */
+  readonly moment = computed(() => (this.replaying.value ? this.second.value : undefined));
+  readonly sideCovered = computed(() => tallDrawers.includes(this.drawer.value));
   /** All that is recorded; null while that is nothing. */
   readonly extent = computed((): Range | null => {
     const { start, end } = this.clock.value ?? {};
@@ -101,6 +113,10 @@ export class Store {
   /** Changes whenever lists of tags and keyframes may have; null while there is no connection. */
   readonly revision = computed(() => (this.online.value ? (this.recording.value?.revision ?? null) : null));
   readonly objects = computed(() => objectsOf(this.entities.value ?? []));
+  /** The objects that the filter does not dim. */
+  readonly picked = computed(
+    () => new Map([...this.objects.value].filter(([, { entity }]) => !(entity.flags & Flag.dimmed))),
+  );
   readonly anyEstimated = computed(() => [...this.objects.value.values()].some(({ estimated }) => estimated));
   readonly selected = computed(() => {
     const { slot } = this.pendingSelection.value ?? this.selection.value;
@@ -124,6 +140,11 @@ export class Store {
       if (update.room.ref !== this.room.value?.ref) this.hoveredSlot.value = null;
       this.room.value = update.room;
     }
+  }
+
+  /** Drops the parts that a new connection need not be told while they are empty. */
+  forgetParts(): void {
+    [this.alerts.value, this.filter.value, this.uplink.value] = [noAlerts, noFilter, null];
   }
 
   notify(text: string): void {

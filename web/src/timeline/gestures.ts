@@ -1,10 +1,12 @@
 import { signal } from "@preact/signals";
 import { fetchTimeline, type Range } from "../net/recording";
+import type { Actions } from "../state/actions";
 import type { Steering } from "../state/steering";
 import type { Store } from "../state/store";
+import type { Travel } from "../state/travel";
 import type { TimelineFeed } from "./feed";
 import { margins } from "./plot";
-import { burstNear, firstTraffic, type Pin } from "./series";
+import { alertsNear, burstNear, firstTraffic, type Pin } from "./series";
 import type { TimelineView } from "./view";
 import { clamp } from "./window";
 
@@ -21,18 +23,27 @@ interface Drag {
   moved: boolean;
 }
 
+interface Parts {
+  store: Store;
+  actions: Actions;
+  steering: Steering;
+  travel: Travel;
+  timeline: TimelineView;
+  feed: TimelineFeed;
+}
+
 /** What the pointer and the keys do on the timeline. */
 export class Gestures {
   /** Where the pointer is across the plot, from 0 to 1. */
   readonly hover = signal<number | null>(null);
-  /** The stretch that is being dragged out to zoom into. */
+  /** The stretch that is being dragged out, to zoom into or to ask about. */
   readonly lasso = signal<Range | null>(null);
   private drag: Drag | null = null;
   private presses = 0;
   private box = new DOMRect(0, 0, 1, 1);
 
   constructor(
-    private readonly page: { store: Store; steering: Steering; timeline: TimelineView; feed: TimelineFeed },
+    private readonly page: Parts,
     private readonly tags: () => Pin[],
   ) {}
 
@@ -40,9 +51,10 @@ export class Gestures {
     const surface = event.currentTarget as HTMLElement;
     const start = this.timeAt(event);
     const onAxis = event.clientY > this.box.bottom - margins.bottom;
-    const ranging = event.shiftKey || (this.page.store.drawer.value === "export" && !onAxis);
-    const does =
-      event.button === 2 ? "zoom" : ranging ? "range" : onAxis || event.button === 1 ? "pan" : "seek";
+    const { store } = this.page;
+    const onClock = store.replaying.value && Math.abs(store.second.value + 0.5 - start) < this.reach;
+    const plain = onClock || this.inLane(event.clientY) ? "seek" : onAxis ? "pan" : "range";
+    const does = event.button === 2 ? "zoom" : event.button === 1 ? "pan" : event.shiftKey ? "range" : plain;
     surface.setPointerCapture(event.pointerId);
     this.presses++;
     this.drag = { does, start, startX: event.clientX, lastX: event.clientX, moved: false };
@@ -59,16 +71,15 @@ export class Gestures {
     };
     if (drag.does === "seek") void page.steering.seek(time);
     else if (drag.does === "pan") page.timeline.pan((drag.lastX - event.clientX) / this.box.width);
-    else if (stretch.to > stretch.from)
-      (drag.does === "zoom" ? this.lasso : page.store.range).value = stretch;
+    else if (stretch.to > stretch.from) this.lasso.value = stretch;
     drag.lastX = event.clientX;
     drag.moved = true;
   }
 
   release(event: PointerEvent): void {
     const { drag, page } = this;
-    if (this.lasso.value) page.timeline.show(this.lasso.value);
-    else if (drag?.moved && drag.does === "range") page.store.drawer.value = "export";
+    if (this.lasso.value && drag?.does === "zoom") page.timeline.show(this.lasso.value);
+    else if (this.lasso.value) page.actions.chooseRange(this.lasso.value);
     else if (drag && !drag.moved && event.button === 0) void this.click(drag.start, event.clientY);
     this.cancel();
   }
@@ -104,17 +115,30 @@ export class Gestures {
     event.preventDefault();
   }
 
-  /** A click on a tag, or on traffic amid silence, goes to its very second. */
+  /** A click on a tag, an alert, or traffic amid silence goes to its very second. */
   private async click(time: number, y: number): Promise<void> {
-    const { steering, feed, timeline } = this.page;
+    const { steering, travel, feed, timeline } = this.page;
     const near = ({ second }: Pin) => Math.abs(second + 0.5 - time) < this.reach;
-    const tag = y < this.box.top + margins.top ? this.tags().find(near) : undefined;
+    const tag = this.inLane(y) ? this.tags().find(near) : undefined;
+    const [alert] = this.inLane(y) && !tag ? alertsNear(feed.series.value, time, this.reach / 2) : [];
+    if (alert) return void travel.to(alert, alert.raised);
+    // A stretch that is too short to aim within is zoomed to.
+    const sliver = timeline.stretches.value?.find(
+      ({ from, to }) =>
+        Math.abs(from - time) < this.reach &&
+        Math.min(to, timeline.window.value?.to ?? to) - from < this.reach,
+    );
+    if (sliver && !tag) return timeline.showStretch(sliver);
     const burst = feed.series.value && burstNear(feed.series.value, time, this.reach);
     const press = this.presses;
     let second = tag?.second ?? time;
     if (burst && !tag)
       second = await firstTraffic(burst, timeline.subject.value?.ref, fetchTimeline).catch(() => time);
     if (press === this.presses) await steering.seek(second);
+  }
+
+  private inLane(y: number): boolean {
+    return y < this.box.top + margins.top + 2;
   }
 
   /** `aimPixels` in seconds. */

@@ -1,4 +1,5 @@
 import { secondOf } from "../format/time";
+import type { Episode } from "../net/alerts";
 import type { FetchTimeline, Mark, Range, Timeline } from "../net/recording";
 
 /** The log may be this many seconds behind the present without that being a gap. */
@@ -21,6 +22,7 @@ export interface Series {
   buckets: Bucket[];
   gaps: Range[];
   pins: Pin[];
+  alerts: (Range & { episode: Episode })[];
 }
 
 export const pinOf = (kind: Pin["kind"], { time, name, more }: Mark): Pin => ({
@@ -48,7 +50,12 @@ export function seriesOf(timeline: Timeline, extent: Range): Series {
     ...timeline.keyframes.map((mark) => pinOf("keyframe", mark)),
     ...timeline.actions.map((mark) => pinOf("action", mark)),
   ];
-  return { step, buckets, gaps, pins };
+  const alerts = (timeline.alerts ?? []).map((episode) => ({
+    from: secondOf(episode.start),
+    to: secondOf(episode.end) + 1,
+    episode,
+  }));
+  return { step, buckets, gaps, pins, alerts };
 }
 
 /** The corners of a line that is level over each bucket, and broken where there is no rate. */
@@ -59,6 +66,13 @@ export function outlineOf({ buckets }: Series): [times: number[], rates: (number
   ]);
   return [corners.map(({ time }) => time), corners.map(({ rate }) => rate)];
 }
+
+/** The alerts that last to within `reach` of a time, the newest first. */
+export const alertsNear = (series: Series | null, time: number, reach: number): Episode[] =>
+  (series?.alerts ?? [])
+    .filter(({ from, to }) => time > from - reach && time < to + reach)
+    .map(({ episode }) => episode)
+    .reverse();
 
 /** A bucket near `time` with traffic that follows silence, if buckets are too long to aim within. */
 export function burstNear({ step, buckets }: Series, time: number, reach: number): Bucket | undefined {

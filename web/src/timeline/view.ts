@@ -1,7 +1,8 @@
-import { computed, effect, signal, untracked } from "@preact/signals";
+import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
 import type { Range } from "../net/recording";
 import type { Subject } from "../protocol/update";
 import type { Store } from "../state/store";
+import { stretchBeyond } from "./stretches";
 import { holds, type View, wholeView, windowOf, zoomed } from "./window";
 
 const liveView: View = { span: 15 * 60, to: Infinity };
@@ -20,9 +21,20 @@ export class TimelineView {
   /** Null for the network. */
   readonly subject = computed(() => this.subjectIn(this.scope.value));
 
-  constructor(private readonly store: Store) {
+  constructor(
+    private readonly store: Store,
+    /** What is recorded between the gaps; null until that is known. */
+    readonly stretches: ReadonlySignal<Range[] | null> = signal(null),
+  ) {
     let before: number | null = null;
 
+    // The first window leaves out a gap that it would start in.
+    effect(() => {
+      const [view, window] = [this.view.peek(), this.window.peek()];
+      const next = stretches.value?.find(({ to }) => window && to > window.from);
+      if (view === liveView && window && next && next.from > window.from)
+        this.view.value = { ...view, since: next.from };
+    });
     effect(() => {
       if (!store.homeIsLive.value) this.view.value = wholeView;
     });
@@ -31,7 +43,9 @@ export class TimelineView {
       const replaying = store.replaying.value;
       const [view, window] = [this.view.peek(), this.window.peek()];
       const to = replaying && window ? window.to : Infinity;
-      if (view.span < Infinity && view.to !== to) this.view.value = { ...view, to };
+      if (view.span < Infinity && view.to !== to)
+        this.view.value =
+          replaying && window && view.since ? { span: window.to - window.from, to } : { ...view, to };
     });
     // A replay's clock stays in sight, unless the person has looked away from it.
     effect(() => {
@@ -66,6 +80,24 @@ export class TimelineView {
     this.view.value = whole ? wholeView : { span: to - from, to: follows ? Infinity : to };
   }
 
+  /** The nearest stretch that lies wholly before the window (−1) or after it (1). */
+  beyond(direction: 1 | -1): Range | undefined {
+    const window = this.window.value;
+    return window ? stretchBeyond(this.stretches.value ?? [], window, direction) : undefined;
+  }
+
+  showStretch(stretch: Range | undefined): void {
+    const extent = this.store.extent.value;
+    if (stretch && extent) this.show({ from: stretch.from, to: Math.min(stretch.to, extent.to) });
+  }
+
+  /** Brings a range into sight, with as much again on either side, unless it can be seen well already. */
+  revealRange({ from, to }: Range): void {
+    const [window, length] = [this.window.value, to - from];
+    if (window && from >= window.from && to <= window.to && window.to - window.from < 50 * length) return;
+    this.show({ from: from - length, to: to + length });
+  }
+
   showAll(): void {
     this.view.value = wholeView;
   }
@@ -92,6 +124,14 @@ export class TimelineView {
     const window = this.window.value;
     if (!window || holds(window, second)) return;
     const { span } = this.view.value;
-    this.view.value = { span, to: second + 0.5 + span / 2 };
+    const stretch = this.stretches.value?.find((each) => holds(each, second));
+    // Beyond a gap, a short stretch is shown whole, and without the gaps around it.
+    if (
+      stretch &&
+      !holds(stretch, window.to - 1) &&
+      stretch.to - stretch.from <= Math.max(span, liveView.span)
+    )
+      this.showStretch(stretch);
+    else this.view.value = { span, to: second + 0.5 + span / 2 };
   }
 }

@@ -4,6 +4,8 @@ import type { Range } from "../net/recording";
 export interface View {
   span: number;
   to: number;
+  /** Nothing before this second is shown, so the window grows to its span. */
+  since?: number;
 }
 
 export const wholeView: View = { span: Infinity, to: Infinity };
@@ -13,7 +15,11 @@ export const clamp = (value: number, least: number, most: number) => Math.max(le
 
 /** The stretch that a view shows of what is recorded. */
 export function windowOf(view: View, extent: Range): Range {
-  const span = clamp(view.span, leastSpan, extent.to - extent.from);
+  const span = clamp(
+    Math.min(view.span, extent.to - (view.since ?? -Infinity)),
+    leastSpan,
+    extent.to - extent.from,
+  );
   const to = clamp(view.to, extent.from + span, extent.to);
   return { from: to - span, to };
 }

@@ -2,8 +2,12 @@ import { X } from "lucide-preact";
 import type { FunctionComponent } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Drawer } from "../../state/store";
+import { AlertsPanel } from "../alerts/list";
 import { usePage } from "../context";
 import { IconButton } from "../icon-button";
+import { HistoryPanel } from "../questions/history";
+import { RangePanel } from "../questions/range";
+import { moveAmongRows } from "../sheets/rows";
 import { Export } from "./export";
 import { Ghosts } from "./ghosts";
 import { Marks } from "./marks";
@@ -16,6 +20,9 @@ const drawers: Record<Drawer, [title: string, body: FunctionComponent]> = {
   export: ["Export a range", Export],
   recorder: ["Recorder", Recorder],
   ghosts: ["Who was here", Ghosts],
+  alerts: ["Alerts", AlertsPanel],
+  range: ["What happened", RangePanel],
+  history: ["Who talked to", HistoryPanel],
 };
 
 /** The open drawer. It lies over the side panel, so that the scene and the timeline stay in use. */
@@ -25,7 +32,7 @@ export function Drawers() {
 }
 
 function OpenDrawer({ drawer }: { drawer: Drawer }) {
-  const { actions } = usePage();
+  const { store, actions } = usePage();
   const frame = useRef<HTMLElement>(null);
   const [title, Body] = drawers[drawer];
 
@@ -33,17 +40,25 @@ function OpenDrawer({ drawer }: { drawer: Drawer }) {
     const [element, opener] = [frame.current, document.activeElement];
     (element?.querySelector<HTMLElement>("[data-first]") ?? element)?.focus();
     return () => {
-      if (opener instanceof HTMLElement && element?.contains(document.activeElement)) opener.focus();
+      if (opener instanceof HTMLElement && element?.contains(document.activeElement))
+        // What a drawer covers takes no focus until the page is drawn without it.
+        queueMicrotask(() => document.activeElement === document.body && opener.focus());
     };
   }, []);
 
-  const closeByKey = (event: KeyboardEvent) => {
-    if (event.key !== "Escape") return;
+  const press = (event: KeyboardEvent) => {
+    if (event.key !== "Escape") return moveAmongRows(event);
     event.preventDefault();
     actions.closeDrawer();
   };
   return (
-    <section class="drawer" ref={frame} aria-label={title} tabIndex={-1} onKeyDown={closeByKey}>
+    <section
+      class={store.sideCovered.value ? "drawer tall" : "drawer"}
+      ref={frame}
+      aria-label={title}
+      tabIndex={-1}
+      onKeyDown={press}
+    >
       <header>
         <h2>{title}</h2>
         <IconButton icon={X} label="Close" hint="Esc" onClick={() => actions.closeDrawer()} />

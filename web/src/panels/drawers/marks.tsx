@@ -6,6 +6,7 @@ import { exact } from "../../format/units";
 import { deleteTag, fetchKeyframes, type Mark, type Tag, tagPicture } from "../../net/recording";
 import { Listing } from "../../state/listing";
 import { Problem, useAttempt } from "../attempt";
+import { keyOf } from "../commands/registry";
 import { usePage } from "../context";
 import { IconButton } from "../icon-button";
 
@@ -18,10 +19,15 @@ export function Marks() {
   useEffect(() => keyframes.close, [keyframes]);
   return (
     <>
-      <MarkList kind="tag" title="Tags" hints="[]" listing={tags}>
+      <MarkList kind="tag" title="Tags" hints={[keyOf("previousTag"), keyOf("nextTag")]} listing={tags}>
         {(tag) => <TagRow key={tag.id} tag={tag} />}
       </MarkList>
-      <MarkList kind="keyframe" title="Keyframes" hints="{}" listing={keyframes}>
+      <MarkList
+        kind="keyframe"
+        title="Keyframes"
+        hints={[keyOf("previousKeyframe"), keyOf("nextKeyframe")]}
+        listing={keyframes}
+      >
         {(keyframe) => (
           <li>
             <Jump mark={keyframe}>
@@ -39,7 +45,7 @@ interface ListProps<Item> {
   kind: "tag" | "keyframe";
   title: string;
   /** The keys for the previous and the next. */
-  hints: string;
+  hints: string[];
   listing: Listing<Item>;
   children(item: Item): ComponentChildren;
 }

@@ -1,3 +1,4 @@
+import { TriangleAlert } from "lucide-preact";
 import { cssColour, levelColour } from "../../format/colours";
 import { about, quantity } from "../../format/units";
 import { estimateNote } from "../../format/words";
@@ -10,7 +11,7 @@ export const rowId = (slot: number) => `row-${slot}`;
 
 export function Row({ slot, index }: { slot: number; index: number }) {
   const { store, actions } = usePage();
-  const object = store.objects.value.get(slot);
+  const object = store.picked.value.get(slot);
   const place = { top: `${index * rowHeight}px`, height: `${rowHeight}px` };
   if (!object) {
     return (
@@ -38,7 +39,11 @@ export function Row({ slot, index }: { slot: number; index: number }) {
       onDblClick={() => actions.open(object)}
     >
       <td class="name" title={label && `${label.title}\n${label.detail}`}>
-        <span class={local || entity.kind === Kind.others ? "swatch" : "swatch hollow"} />
+        {alert ? (
+          <TriangleAlert class="alert-mark" role="img" aria-label="Alert" />
+        ) : (
+          <span class={local || entity.kind === Kind.others ? "swatch" : "swatch hollow"} />
+        )}
         {label ? (
           <span class="title">{label.title}</span>
         ) : (

@@ -1,22 +1,25 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { capitalised, shownIn } from "../../format/words";
 import { usePage } from "../context";
+import { ids } from "../ids";
 import { columnsOf } from "./columns";
 import { useHeldOrder } from "./hold";
 import { nextSorting, type Sorting, sortedSlots } from "./order";
 import { Row, rowHeight, rowId } from "./row";
+import { Total } from "./total";
 import { useRowWindow } from "./window";
-
-export const tableId = "room-table";
 
 /** The room as a list. Only the rows in sight exist, and only their labels are asked for. */
 export function RoomTable() {
-  const { store, actions } = usePage();
+  const { store, actions, filtering } = usePage();
   const room = store.room.value;
-  const objects = store.objects.value;
+  const objects = store.picked.value;
   const selected = store.selected.value;
   const [sorting, setSorting] = useState<Sorting>({ by: "rate", descending: true });
-  const order = useHeldOrder(sortedSlots(objects, sorting), JSON.stringify([room?.ref, sorting]));
+  const order = useHeldOrder(
+    sortedSlots(objects, sorting),
+    JSON.stringify([room?.ref, sorting, filtering.text.value]),
+  );
   const { rows } = order;
   const { ref: scroller, first, end, reveal } = useRowWindow<HTMLTableSectionElement>();
   const visible = rows.slice(first, end);
@@ -25,7 +28,10 @@ export function RoomTable() {
     store.visibleRows.value = visible;
   });
   useLayoutEffect(() => reveal(0), [room?.ref, sorting]);
-  useLayoutEffect(() => selected && reveal(rows.indexOf(selected.slot)), [selected?.slot]);
+  useLayoutEffect(
+    () => (selected && objects.has(selected.slot) ? reveal(rows.indexOf(selected.slot)) : undefined),
+    [selected?.slot],
+  );
 
   const moveByKey = (event: KeyboardEvent) => {
     const page = Math.max(1, end - first - 1);
@@ -47,7 +53,7 @@ export function RoomTable() {
     if (slot === undefined) return;
     reveal(rows.indexOf(slot));
     void actions.select(objects.get(slot));
-    document.getElementById(tableId)?.focus();
+    document.getElementById(ids.table)?.focus();
   };
 
   const heading = (by: Sorting["by"], title: string, unit: string, optional?: boolean) => (
@@ -65,13 +71,13 @@ export function RoomTable() {
 
   return (
     <table
-      id={tableId}
+      id={ids.table}
       class="room-table"
       // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: a table whose rows are selected by key is ARIA's grid
       role="grid"
       tabIndex={0}
       aria-label="Objects in this room"
-      aria-rowcount={rows.length + 1}
+      aria-rowcount={rows.length + 2}
       aria-activedescendant={selected && visible.includes(selected.slot) ? rowId(selected.slot) : undefined}
       onKeyDown={moveByKey}
     >
@@ -99,6 +105,7 @@ export function RoomTable() {
           <Row key={slot} slot={slot} index={first + offset} />
         ))}
       </tbody>
+      <Total rowIndex={rows.length + 2} />
     </table>
   );
 }

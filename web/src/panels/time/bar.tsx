@@ -1,7 +1,8 @@
-import { Camera, Download, Flag, List, type LucideIcon } from "lucide-preact";
+import { Camera, Download, Flag, GitCompareArrows, List, type LucideIcon } from "lucide-preact";
 import { savePicture } from "../../capture/still";
 import { localZone, utc } from "../../format/time";
 import type { Drawer } from "../../state/store";
+import { keyOf } from "../commands/registry";
 import { usePage } from "../context";
 import { IconButton } from "../icon-button";
 import { Playback } from "./playback";
@@ -21,18 +22,31 @@ export function TimeBar() {
         <TimeBox />
         <Playback />
         <div class="tools">
+          <Opener
+            drawer="range"
+            icon={GitCompareArrows}
+            text="What happened"
+            hint={keyOf("range")}
+            disabled={!recorded}
+          />
           {store.mayOperate.value && (
-            <Opener drawer="tag" icon={Flag} text="Tag" hint="M" disabled={!recorded} />
+            <Opener drawer="tag" icon={Flag} text="Tag" hint={keyOf("tag")} disabled={!recorded} />
           )}
-          <Opener drawer="marks" icon={List} text="Marks" hint="K" />
+          <Opener drawer="marks" icon={List} text="Marks" hint={keyOf("marks")} />
           {(graphics || store.mayOperate.value) && (
-            <Opener drawer="export" icon={Download} text="Export" hint="E" disabled={!recorded} />
+            <Opener
+              drawer="export"
+              icon={Download}
+              text="Export"
+              hint={keyOf("export")}
+              disabled={!recorded}
+            />
           )}
           {graphics && (
             <IconButton
               icon={Camera}
               label="Save a picture"
-              hint="C"
+              hint={keyOf("picture")}
               onClick={() => savePicture(graphics, store)}
             />
           )}
@@ -61,7 +75,7 @@ function Clock() {
         <button
           type="button"
           class="zone"
-          title={`Show times in ${other} (Z)`}
+          title={`Show times in ${other} (${keyOf("zone")})`}
           onClick={() => actions.toggleZone()}
         >
           {zone}
@@ -105,7 +119,7 @@ function RecorderLight() {
     <button
       type="button"
       class={on ? "recorder-light" : "recorder-light warning"}
-      title="Recorder (X)"
+      title={`Recorder (${keyOf("recorder")})`}
       aria-expanded={store.drawer.value === "recorder"}
       onClick={() => actions.toggleDrawer("recorder")}
     >

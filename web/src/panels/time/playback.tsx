@@ -1,5 +1,6 @@
 import { ChevronLeft, ChevronRight, Pause, Play, SkipBack, SkipForward } from "lucide-preact";
 import { speeds } from "../../state/steering";
+import { keyOf } from "../commands/registry";
 import { usePage } from "../context";
 import { IconButton } from "../icon-button";
 
@@ -16,35 +17,40 @@ export function Playback() {
         <IconButton
           icon={SkipBack}
           label="Previous tag"
-          hint="["
+          hint={keyOf("previousTag")}
           disabled={untagged}
           onClick={() => steering.skip("tag", -1)}
         />
-        <IconButton icon={ChevronLeft} label="A second back" hint="," onClick={() => steering.step(-1)} />
+        <IconButton
+          icon={ChevronLeft}
+          label="A second back"
+          hint={keyOf("stepBack")}
+          onClick={() => steering.step(-1)}
+        />
         <IconButton
           icon={motion < 0 ? Pause : Play}
           mirrored
           label={motion < 0 ? "Pause" : "Play backwards"}
-          hint="B"
+          hint={keyOf("reverse")}
           onClick={() => steering.toggle(-1)}
         />
         <IconButton
           icon={motion > 0 ? Pause : Play}
           label={motion > 0 ? "Pause" : "Play"}
-          hint="Space"
+          hint={keyOf("play")}
           onClick={() => steering.toggle(1)}
         />
         <IconButton
           icon={ChevronRight}
           label="A second on"
-          hint="."
+          hint={keyOf("stepOn")}
           disabled={live}
           onClick={() => steering.step(1)}
         />
         <IconButton
           icon={SkipForward}
           label="Next tag"
-          hint="]"
+          hint={keyOf("nextTag")}
           disabled={live || untagged}
           onClick={() => steering.skip("tag", 1)}
         />
@@ -64,7 +70,7 @@ export function Playback() {
       </select>
       {clock?.private && (
         <button type="button" class="primary" onClick={() => steering.goHome()}>
-          {store.homeIsLive.value ? "Back to live" : "Back to the others"} <kbd>N</kbd>
+          {store.homeIsLive.value ? "Back to live" : "Back to the others"} <kbd>{keyOf("home")}</kbd>
         </button>
       )}
       {!live && (

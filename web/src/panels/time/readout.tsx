@@ -4,7 +4,7 @@ import { bitRate } from "../../format/units";
 import { capitalised } from "../../format/words";
 import type { Range } from "../../net/recording";
 import { aimPixels } from "../../timeline/gestures";
-import type { Pin } from "../../timeline/series";
+import { alertsNear, type Pin } from "../../timeline/series";
 import { usePage } from "../context";
 
 const maxPins = 5;
@@ -45,6 +45,14 @@ export function Readout({ hover, tags, window, width }: Props) {
             <span class="muted">mean of {duration(series.step)}</span>
           )}
         </p>
+        {alertsNear(series, time, reach / 2)
+          .slice(0, maxPins)
+          .map(({ id, title }) => (
+            <p key={id}>
+              <span class="kind alert-mark">Alert</span>
+              <bdi>{title}</bdi>
+            </p>
+          ))}
         {pins.slice(0, maxPins).map(({ kind, second, text }) => (
           <p key={`${kind} ${second} ${text}`}>
             <span class="kind muted">{capitalised(kind)}</span>

@@ -1,8 +1,8 @@
 import { useRef } from "preact/hooks";
 import { Problem, submitting, useAttempt } from "../attempt";
+import { keyOf } from "../commands/registry";
 import { usePage } from "../context";
-
-export const timeBoxId = "time-box";
+import { ids } from "../ids";
 
 export function TimeBox() {
   const { steering } = usePage();
@@ -18,7 +18,7 @@ export function TimeBox() {
   return (
     <form class="time-box" onSubmit={go}>
       <input
-        id={timeBoxId}
+        id={ids.timeBox}
         ref={box}
         name="time"
         aria-label="Go to a time"
@@ -31,7 +31,7 @@ export function TimeBox() {
         onBlur={attempt.forget}
         onKeyDown={({ key }) => key === "Escape" && leave()}
       />
-      <kbd>G</kbd>
+      <kbd>{keyOf("goTo")}</kbd>
       <Problem text={attempt.problem} />
     </form>
   );

@@ -1,6 +1,7 @@
 import { ChevronsLeftRight, Minus, Plus } from "lucide-preact";
 import { duration } from "../../format/time";
 import type { Scope } from "../../timeline/view";
+import { keyOf } from "../commands/registry";
 import { usePage } from "../context";
 import { IconButton } from "../icon-button";
 
@@ -38,21 +39,21 @@ export function TimelineControls() {
           <IconButton
             icon={Minus}
             label="Zoom out"
-            hint="-"
+            hint={keyOf("zoomOut")}
             disabled={whole}
             onClick={() => timeline.zoom(2)}
           />
           <IconButton
             icon={Plus}
             label="Zoom in"
-            hint="+"
+            hint={keyOf("zoomIn")}
             disabled={span <= 1}
             onClick={() => timeline.zoom(1 / 2)}
           />
           <IconButton
             icon={ChevronsLeftRight}
             label="Show the whole recording"
-            hint="0"
+            hint={keyOf("whole")}
             disabled={whole}
             onClick={() => timeline.showAll()}
           />

@@ -3,11 +3,13 @@ import type { Range } from "../../net/recording";
 import { Gestures } from "../../timeline/gestures";
 import { margins, Plot } from "../../timeline/plot";
 import { type Pin, pinOf } from "../../timeline/series";
+import { slivers } from "../../timeline/stretches";
 import { clamp, fractionOf, holds } from "../../timeline/window";
 import { type Page, usePage } from "../context";
+import { ids } from "../ids";
 import { Readout } from "./readout";
+import { StretchButton } from "./stretches";
 
-export const timelineId = "timeline";
 const pixelsPerBucket = 2;
 /** Tags closer than this are drawn as one, and one with less room than that shows no name. */
 const tagPixels = { apart: 4, named: 48 };
@@ -15,7 +17,7 @@ const tagPixels = { apart: 4, named: 48 };
 const percent = (fraction: number) => `${100 * clamp(fraction, 0, 1)}%`;
 const tagPins = ({ tags }: Page) => (tags.items.value ?? []).map((tag) => pinOf("tag", tag));
 
-/** The plot, and over it all that is few or moves often: gaps, the range, tags and the clock. */
+/** The plot, and over it all that is few or moves often: gaps, alerts, the range, tags and the clock. */
 export function Timeline() {
   const page = usePage();
   const { store, timeline, feed } = page;
@@ -55,7 +57,7 @@ export function Timeline() {
       <div class="plot" ref={mount} />
       {window && (
         <div
-          id={timelineId}
+          id={ids.timeline}
           class="surface"
           style={{ right: `${margins.right}px` }}
           role="slider"
@@ -80,8 +82,13 @@ export function Timeline() {
           {series?.gaps.map((gap) => (
             <Stretch key={gap.from} look="gap" range={gap} window={window} />
           ))}
-          <Stretch look="range" range={store.range.value} window={window} />
-          <Stretch look="range" range={gestures.lasso.value} window={window} />
+          {slivers(timeline.stretches.value ?? [], window, width).map((sliver) => (
+            <Stretch key={sliver.from} look="sliver" range={sliver} window={window} />
+          ))}
+          {series?.alerts.map((alert) => (
+            <Stretch key={alert.episode.id} look="episode" range={alert} window={window} />
+          ))}
+          <Stretch look="range" range={gestures.lasso.value ?? store.range.value} window={window} />
           <TagFlags tags={tags} window={window} width={width} />
           {store.replaying.value && holds(window, second) && (
             <div class="playhead" style={{ left: percent(fractionOf(window, second + 0.5)) }} />
@@ -90,6 +97,8 @@ export function Timeline() {
           <Readout hover={gestures.hover} tags={tags} window={window} width={width} />
         </div>
       )}
+      <StretchButton direction={-1} />
+      <StretchButton direction={1} />
       {state && (
         <p class={feed.problem.value ? "timeline-state warning" : "timeline-state muted"} key={state}>
           {state}

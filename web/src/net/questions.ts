@@ -1,0 +1,108 @@
+// The routes that answer questions about the traffic.
+import { rfc3339 } from "../format/time";
+import type { Place } from "../protocol/command";
+import { get, request } from "./api";
+import { between, type Range } from "./recording";
+
+/** A report's row. All but "others" have their seconds, and a place or a filter that shows them. */
+export interface ReportRow extends Partial<Place> {
+  key: string;
+  name: string;
+  packets: number;
+  bytes: number;
+  first?: string;
+  last?: string;
+  filter?: string;
+  /** Of a peer. */
+  service?: string;
+  /** Of a change: the bytes in the stretch compared. */
+  before?: number;
+}
+
+export interface Report {
+  packets: number;
+  bytes: number;
+  rows: ReportRow[];
+}
+
+/** `count` and `bytes` are over all of them, and `rows` the largest. */
+export interface ChangeList {
+  count: number;
+  bytes: number;
+  rows: ReportRow[];
+}
+
+export type Ranking = "subnets" | "hosts" | "flows" | "services";
+export type ChangeKind = "new_hosts" | "new_peers" | "rises" | "falls";
+export type Comparison = "before" | "day";
+
+export interface Changes extends Record<Ranking, Report>, Record<ChangeKind, ChangeList> {
+  from: string;
+  to: string;
+  packets: number;
+  bytes: number;
+  /** False once a cap left light hosts or pairs out of the comparison. */
+  exact?: boolean;
+  /** `recorded` is the share of it that was. */
+  against: { from: string; to: string; packets: number; bytes: number; recorded: number };
+}
+
+export interface SearchResult extends Partial<Place> {
+  kind: "host" | "subnet" | "flow" | "port" | "tag";
+  title: string;
+  detail?: string;
+  filter?: string;
+  /** It has traffic at the asker's moment. Otherwise `time` is when it was seen, if ever. */
+  present?: boolean;
+  time?: string;
+}
+
+export interface RoomFigures {
+  room: string;
+  time: string;
+  total: Record<string, string | number>;
+  rows: object[];
+}
+
+/** How a long question is followed and cancelled. */
+export interface Watch {
+  signal: AbortSignal;
+  onProgress(fraction: number): void;
+}
+
+const moment = (second: number | undefined) => (second === undefined ? undefined : rfc3339(second));
+
+/** Without a second, these two ask about the present. */
+export const search = async (q: string, second: number | undefined, signal: AbortSignal) =>
+  (await get<{ results: SearchResult[] }>("search", { query: { q, time: moment(second) }, signal })).results;
+
+export const fetchRoom = (room: string, filter: string, second: number | undefined) =>
+  get<RoomFigures>("room", { query: { room, filter, time: moment(second), top: "1024" } });
+
+export const fetchChanges = (range: Range, against: Comparison, filter: string, watch: Watch) =>
+  follow<Changes>("changes", "changes", { ...between(range), against, filter, top: "20" }, watch);
+
+export const fetchHistory = (range: Range, by: "peer" | "flow", filter: string, watch: Watch) =>
+  follow<Report>("history", "report", { ...between(range), by, filter, top: "200" }, watch);
+
+/** Reads lines of progress until the one that has `field`. */
+async function follow<Answer>(
+  route: string,
+  field: string,
+  query: Record<string, string>,
+  { signal, onProgress }: Watch,
+): Promise<Answer> {
+  const response = await request(route, { query, signal });
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  for (let rest = ""; ; ) {
+    const chunk = await reader?.read().catch(() => undefined);
+    if (!chunk || chunk.done) throw new Error("The answer broke off.");
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines.filter(Boolean).map((text) => JSON.parse(text))) {
+      if (line.error) throw new Error(line.error);
+      if (line[field]) return line[field];
+      onProgress(line.progress ?? 0);
+    }
+  }
+}

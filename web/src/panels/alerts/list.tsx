@@ -1,0 +1,97 @@
+import { Volume2, VolumeX } from "lucide-preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { counted, exact } from "../../format/units";
+import { reasonOf } from "../../format/words";
+import { type Alert, type AlertList, fetchAlerts } from "../../net/alerts";
+import { Problem } from "../attempt";
+import { usePage } from "../context";
+import { ExportButtons } from "../sheets/export-buttons";
+import { AlertCard } from "./card";
+import { sheetOf } from "./evidence";
+
+/** Evidence grows while an episode lasts. */
+const refreshMs = 2000;
+const pageLength = 50;
+
+/** Every alert of the recording: those that go on first, and then the newest. */
+export function AlertsPanel() {
+  const { store, chime } = usePage();
+  const { list, problem, refresh } = useAlertList();
+  const [length, setLength] = useState(pageLength);
+  const frame = useRef<HTMLDivElement>(null);
+  const { blind } = store.alerts.value;
+  const ended = ({ state }: Alert) => Number(state === "closed");
+  const alerts = list?.alerts.toReversed().sort((a, b) => ended(a) - ended(b)) ?? [];
+  const open = alerts.filter(({ state }) => state === "open").length;
+
+  // The list comes after the drawer opened. If the focus is still there, Enter goes to the first.
+  useLayoutEffect(() => {
+    if (document.activeElement === frame.current?.closest(".drawer"))
+      frame.current?.querySelector<HTMLElement>("[data-row]")?.focus();
+  }, [list !== null]);
+
+  return (
+    <div class="question" ref={frame}>
+      <div class="row">
+        <p class="grow alert-total">
+          {list && (
+            <>
+              <b>{counted(alerts.length + (list.more ?? 0), "alert")}</b>
+              <span class="muted"> · {exact(open)} open</span>
+            </>
+          )}
+        </p>
+        <button type="button" class="small" aria-pressed={chime.on.value} onClick={() => chime.toggle()}>
+          {chime.on.value ? <Volume2 /> : <VolumeX />} Sound
+        </button>
+        {list && <ExportButtons of="alerts" sheet={() => sheetOf(list)} />}
+      </div>
+      {blind && <p class="caveat">{reasonOf(blind)}</p>}
+      <Problem text={problem} />
+      <div class="answers">
+        {alerts.length === 0 && !problem && (
+          <p class="empty">{list ? "No sweep, port scan, flood or full link has been found." : "Loading…"}</p>
+        )}
+        <ol class="alert-list">
+          {alerts.slice(0, length).map((alert) => (
+            <AlertCard key={alert.id} alert={alert} onChange={refresh} />
+          ))}
+        </ol>
+        {alerts.length > length && (
+          <button type="button" onClick={() => setLength(length + pageLength)}>
+            Show older ones
+          </button>
+        )}
+        {list?.more ? <p class="muted">The oldest {exact(list.more)} are left out.</p> : null}
+      </div>
+    </div>
+  );
+}
+
+function useAlertList() {
+  const { store } = usePage();
+  const [state, setState] = useState<{ list: AlertList | null; problem?: string }>({ list: null });
+  const [round, setRound] = useState(0);
+  const refresh = () => setRound((count) => count + 1);
+  const { open, acknowledged } = store.alerts.value;
+  useLayoutEffect(() => {
+    const superseded = new AbortController();
+    const { signal } = superseded;
+    let timer: number | undefined;
+    void fetchAlerts(signal)
+      .then(
+        (list) => ({ list, problem: undefined }),
+        (error) => ({ problem: reasonOf(error) }),
+      )
+      .then((outcome) => {
+        if (signal.aborted) return;
+        setState((before) => ({ ...before, ...outcome }));
+        timer = setTimeout(refresh, refreshMs);
+      });
+    return () => {
+      clearTimeout(timer);
+      superseded.abort();
+    };
+  }, [round, open, acknowledged]);
+  return { ...state, refresh };
+}

@@ -1,0 +1,29 @@
+import type { Page } from "../context";
+
+/** Something that a person can ask for by key and from the search, and that the help lists. */
+export interface Command {
+  title: string;
+  /** Further words by which the search finds it. */
+  also?: string;
+  /** Each as `KeyboardEvent.key` in lower case, or "shift+" and a letter. */
+  keys: readonly string[];
+  /** Whether it can be done now; without this, always. */
+  when?(page: Page): unknown;
+  run(page: Page): unknown;
+  /** Its key may be held down. */
+  repeats?: boolean;
+  /** Its key also works while the page of sources covers the room. */
+  anywhere?: boolean;
+  needsScene?: boolean;
+}
+
+export type Commands = Record<string, Command>;
+
+export const isPossible = ({ when, needsScene }: Command, page: Page): boolean =>
+  (!needsScene || page.graphics !== null) && (!when || Boolean(when(page)));
+
+const keyNames: Record<string, string> = { " ": "Space", escape: "Esc" };
+
+/** A key as it is written on the keyboard: "Shift+F". */
+export const keyName = (key: string): string =>
+  keyNames[key] ?? key.replace(/(^|\+)[a-z]/g, (start) => start.toUpperCase());

@@ -1,0 +1,62 @@
+import type { Page } from "../context";
+import { focusInSide, ids } from "../ids";
+import { positionId } from "../position";
+import type { Commands } from "./command";
+
+/** Escape ends the innermost thing that is going on. */
+function stepBack({ store, actions, video }: Page): unknown {
+  if (store.sourcesOpen.value) return actions.showSources(false);
+  if (store.drawer.value) return actions.closeDrawer();
+  if (video && video.progress.value !== null) return video.cancel();
+  return store.ride.value ? actions.ride() : actions.exit();
+}
+
+export const places = {
+  open: {
+    title: "Go into the selection",
+    keys: ["enter"],
+    when: ({ store }) => store.selected.value,
+    run: ({ store, actions }) => store.selected.value && actions.open(store.selected.value),
+  },
+  back: { title: "Close, stop, or else go out", keys: ["escape"], anywhere: true, run: stepBack },
+  lobby: { title: "Go to the lobby", keys: ["l"], run: ({ actions }) => actions.respawn() },
+  table: { title: "Go to the table", keys: ["t"], run: (page) => focusInSide(page, ids.table) },
+  position: {
+    title: "Move the selection with the arrow keys",
+    also: "position place",
+    keys: ["shift+p"],
+    when: ({ store }) => store.selected.value && store.mayOperate.value,
+    run: (page) => focusInSide(page, positionId),
+  },
+  walk: {
+    title: "Walk, or orbit",
+    keys: ["f"],
+    needsScene: true,
+    run: ({ actions }) => actions.toggleWalking(),
+  },
+  frame: {
+    title: "Frame the room again",
+    also: "reset view camera",
+    keys: ["r"],
+    needsScene: true,
+    run: ({ actions }) => actions.resetView(),
+  },
+  ghosts: {
+    title: "List the ghosts, to ride along",
+    keys: ["v"],
+    run: ({ actions }) => actions.toggleDrawer("ghosts"),
+  },
+  sources: {
+    title: "Show the health of the sources",
+    keys: ["h"],
+    anywhere: true,
+    run: ({ store, actions }) => actions.showSources(!store.sourcesOpen.value),
+  },
+  help: {
+    title: "List the keys",
+    also: "help shortcuts",
+    keys: ["?"],
+    anywhere: true,
+    run: ({ actions }) => actions.showHelp(true),
+  },
+} satisfies Commands;

@@ -1,0 +1,87 @@
+import { useState } from "preact/hooks";
+import { secondOf } from "../../format/time";
+import { exact } from "../../format/units";
+import type { ChangeKind, Changes, ReportRow } from "../../net/questions";
+import { usePage } from "../context";
+import { ExportButtons } from "../sheets/export-buttons";
+import { type SheetColumn, SheetTable } from "../sheets/sheet-table";
+import { type About, bytes, Named } from "./report-table";
+
+/** So that all four lists are in reach, each shows this many rows until more are asked for. */
+const briefRows = 3;
+
+const kinds: Record<ChangeKind, { title: string; noun: string; sign?: string }> = {
+  new_hosts: { title: "New hosts", noun: "Local host" },
+  new_peers: { title: "New peers", noun: "Pair" },
+  rises: { title: "Rises", noun: "Host", sign: "+" },
+  falls: { title: "Falls", noun: "Host", sign: "−" },
+};
+
+export function ChangeTables({ changes, about }: { changes: Changes; about: About }) {
+  const { from, to, recorded } = changes.against;
+  const compared = { ...about, against_from: from, against_to: to, against_recorded: recorded };
+  return (Object.keys(kinds) as ChangeKind[]).map((kind) => (
+    <ChangeTable key={kind} kind={kind} changes={changes} about={compared} />
+  ));
+}
+
+function ChangeTable({ kind, changes, about }: { kind: ChangeKind; changes: Changes; about: About }) {
+  const { travel } = usePage();
+  const [whole, setWhole] = useState(false);
+  const { title, noun, sign } = kinds[kind];
+  const { count, bytes: total, rows } = changes[kind];
+  const size = (row: ReportRow) => Math.abs(row.bytes - (row.before ?? 0));
+  const most = Math.max(1, ...rows.map(size));
+  const signed = (amount: number) => (
+    <>
+      {sign}
+      {bytes(amount)}
+    </>
+  );
+  const columns: SheetColumn<ReportRow>[] = [
+    { title: noun, look: "text", cell: (row) => <Named row={row} />, total: `Total of ${exact(count)}` },
+    {
+      title: sign ? "Change" : "Bytes",
+      look: "figure",
+      cell: (row) => signed(size(row)),
+      total: signed(total),
+    },
+  ];
+  if (sign) columns.splice(1, 0, { title: "Before", look: "figure", cell: (row) => bytes(row.before ?? 0) });
+
+  return (
+    <section class="answer" aria-label={title}>
+      <header class="row">
+        <h3 class="grow">
+          {title} · {count > 0 ? exact(count) : "none"}
+        </h3>
+        {rows.length > briefRows && (
+          <button type="button" class="quiet" aria-expanded={whole} onClick={() => setWhole(!whole)}>
+            {whole ? "Show fewer" : `Show ${rows.length}`}
+          </button>
+        )}
+        {count > 0 && (
+          <ExportButtons
+            of={title}
+            second={secondOf(changes.from)}
+            sheet={() => ({
+              about,
+              columns: ["key", "name", "packets", "bytes", "before", "first", "last"],
+              rows,
+              total: { count, bytes: total },
+            })}
+          />
+        )}
+      </header>
+      {count > 0 && (
+        <SheetTable
+          label={title}
+          columns={columns}
+          rows={whole ? rows : rows.slice(0, briefRows)}
+          bar={(row) => size(row) / most}
+          action={(row) => () => travel.toRow(row, row.first ?? changes.from)}
+        />
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,121 @@
+import { Download } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { secondOf } from "../../format/time";
+import { bitRate, share } from "../../format/units";
+import { type Changes, type Comparison, fetchChanges, type Ranking } from "../../net/questions";
+import { Choice } from "../choice";
+import { isPossible } from "../commands/command";
+import { commands, keyOf } from "../commands/registry";
+import { usePage } from "../context";
+import { RangeFields, useRangeForm } from "../drawers/range-fields";
+import { IconButton } from "../icon-button";
+import { ChangeTables } from "./changes";
+import { FilterNote, InquiryState, useInquiry } from "./inquiry";
+import { bytes, ReportTable } from "./report-table";
+
+const views = {
+  changes: "Changes",
+  subnets: "Subnets",
+  hosts: "Hosts",
+  flows: "Flows",
+  services: "Services",
+};
+const comparisons = { before: "Just before", day: "The day before" };
+/** Without a range of the person's choice, this many seconds up to the clock. */
+const usualLength = 60;
+
+/** What happened in the chosen range, and what was different about it. */
+export function RangePanel() {
+  const page = usePage();
+  const { store, filtering } = page;
+  const form = useRangeForm(usualLength);
+  const [view, setView] = useState<Ranking | "changes">("changes");
+  const [against, setAgainst] = useState<Comparison>("before");
+  const [range, filter] = [store.range.value, filtering.text.value];
+  const inquiry = useInquiry(
+    [range, against, filter],
+    range && ((watch) => fetchChanges(range, against, filter, watch)),
+  );
+  const changes = inquiry.answer;
+  const about = changes && { from: changes.from, to: changes.to, filter };
+
+  return (
+    <div class="question">
+      <RangeFields form={form} note={changes && <Volume changes={changes} />}>
+        {isPossible(commands.export, page) && (
+          <IconButton
+            icon={Download}
+            label="Cut or film the range"
+            hint={keyOf("export")}
+            onClick={() => commands.export.run(page)}
+          />
+        )}
+      </RangeFields>
+      <FilterNote />
+      <Choice label="What to show" look="tabs" options={views} value={view} onChange={setView} />
+      {view === "changes" && (
+        <div class="row">
+          <span class="muted">Against</span>
+          <Choice label="Compare with" options={comparisons} value={against} onChange={setAgainst} />
+          {changes && <Trend changes={changes} />}
+        </div>
+      )}
+      <InquiryState inquiry={inquiry} />
+      {changes && about && (
+        <div class="answers">
+          {changes.packets === 0 && (
+            <p class="empty">No traffic{filter && " that the filter picks"} was recorded in this range.</p>
+          )}
+          {view === "changes" && <Coverage changes={changes} />}
+          {view === "changes"
+            ? changes.against.recorded > 0 && <ChangeTables changes={changes} about={about} />
+            : changes.packets > 0 && (
+                <ReportTable
+                  noun={view.slice(0, -1)}
+                  title={`Top ${view}`}
+                  report={changes[view]}
+                  about={about}
+                  leadsTo="first"
+                />
+              )}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Volume({ changes }: { changes: Changes }) {
+  const seconds = secondOf(changes.to) - secondOf(changes.from);
+  return (
+    <>
+      <b>{bytes(changes.bytes)}</b> · {bitRate((8 * changes.bytes) / seconds)}
+    </>
+  );
+}
+
+/** How the range's bytes compare, if the other stretch is whole. */
+function Trend({ changes: { bytes: now, against } }: { changes: Changes }) {
+  if (against.recorded < 1 || against.bytes === 0) return null;
+  return (
+    <span class="trend grow">
+      {now < against.bytes ? "−" : "+"}
+      {share(Math.abs(now - against.bytes), against.bytes)} <span class="muted">bytes</span>
+    </span>
+  );
+}
+
+function Coverage({ changes: { against, exact } }: { changes: Changes }) {
+  const { store } = usePage();
+  if (against.recorded >= 1)
+    return exact === false ? (
+      <p class="caveat">There are too many hosts to compare all, so light ones are left out.</p>
+    ) : null;
+  const stretch = store.zone.value.formatRange(secondOf(against.from), secondOf(against.to));
+  return (
+    <p class="caveat" role="status">
+      {against.recorded > 0
+        ? `Only ${share(Math.min(against.recorded, 0.99), 1)} of ${stretch} was recorded, so too much looks new or risen.`
+        : `Nothing was recorded in ${stretch}, so there is nothing to compare with.`}
+    </p>
+  );
+}

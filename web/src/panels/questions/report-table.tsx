@@ -1,0 +1,85 @@
+import type { Sheet } from "../../format/sheet";
+import { secondOf } from "../../format/time";
+import { exact, quantity, share } from "../../format/units";
+import type { Report, ReportRow } from "../../net/questions";
+import { usePage } from "../context";
+import { ExportButtons } from "../sheets/export-buttons";
+import { type SheetColumn, SheetTable } from "../sheets/sheet-table";
+
+/** The range and the filter that an answer is of. */
+export interface About extends Record<string, string | number> {
+  from: string;
+  to: string;
+}
+
+export const isRest = (row: ReportRow): boolean => !row.first && row.key === "others";
+
+export const bytes = (count: number) => <span title={`${exact(count)} bytes`}>{quantity(count, "B")}</span>;
+
+/** A row's name over its key. */
+export function Named({ row }: { row: ReportRow }) {
+  if (isRest(row)) return <span class="muted">{row.name || "Others"}</span>;
+  const [title, ...details] = [...new Set([row.name, row.key, row.service])].filter(Boolean);
+  return (
+    <span class="lines" title={[title, ...details].join("\n")}>
+      <b>{title}</b>
+      {details.length > 0 && <span class="muted">{details.join(" · ")}</span>}
+    </span>
+  );
+}
+
+interface Props {
+  /** What a row is, such as "host". */
+  noun: string;
+  title: string;
+  report: Report;
+  about: About;
+  /** Which of its seconds a row leads to. */
+  leadsTo: "first" | "last";
+  /** Stands in the place of the packets. */
+  column?: SheetColumn<ReportRow>;
+}
+
+/** The rows of a report, the largest first. Each leads to its room at its time. */
+export function ReportTable({ noun, title, report, about, leadsTo, column }: Props) {
+  const { travel } = usePage();
+  const { rows } = report;
+  const most = Math.max(1, ...rows.filter((row) => !isRest(row)).map((row) => row.bytes));
+  const sheet = (): Sheet => ({
+    about,
+    columns: ["key", "name", ...(noun === "peer" ? ["service"] : []), "packets", "bytes", "first", "last"],
+    rows,
+    total: { packets: report.packets, bytes: report.bytes },
+  });
+  const columns: SheetColumn<ReportRow>[] = [
+    {
+      title: noun,
+      look: "text",
+      cell: (row) => <Named row={row} />,
+      total: "Total, each packet once",
+    },
+    column ?? {
+      title: "Packets",
+      look: "figure",
+      cell: (row) => quantity(row.packets, ""),
+      total: quantity(report.packets, ""),
+    },
+    { title: "Bytes", look: "figure", cell: (row) => bytes(row.bytes), total: bytes(report.bytes) },
+    { title: "Share", look: "narrow", cell: (row) => !isRest(row) && share(row.bytes, report.bytes) },
+  ];
+  return (
+    <section class="answer" aria-label={title}>
+      <header class="row">
+        <h3 class="grow">{title}</h3>
+        <ExportButtons of={`${noun}s`} second={secondOf(about.from)} sheet={sheet} />
+      </header>
+      <SheetTable
+        label={title}
+        columns={columns}
+        rows={rows}
+        bar={(row) => (isRest(row) ? 0 : row.bytes / most)}
+        action={(row) => (row.room || row.filter ? () => travel.toRow(row, row[leadsTo]) : undefined)}
+      />
+    </section>
+  );
+}

@@ -1,0 +1,114 @@
+import { Sigma } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { addressIn } from "../../format/filters";
+import type { Sheet } from "../../format/sheet";
+import { bitRate, quantity, roundQuantity, share } from "../../format/units";
+import type { Talker, Uplink } from "../../protocol/update";
+import { usePage } from "../context";
+import { IconButton } from "../icon-button";
+import { ids } from "../ids";
+import { ExportButtons } from "../sheets/export-buttons";
+import { moveAmongRows } from "../sheets/rows";
+import { type SheetColumn, SheetTable } from "../sheets/sheet-table";
+
+/** From this part of the link's speed, a gauge is amber. */
+const nearlyFull = 0.8;
+const rateOf = (traffic: { in: number; out: number }) => traffic.in + traffic.out;
+const text = (value: string) => <bdi title={value}>{value}</bdi>;
+
+/** The traffic between inside and outside, and whose it is. A row leads to the host's largest flow. */
+export function UplinkPanel({ uplink, onTotals }: { uplink: Uplink; onTotals?(): void }) {
+  const { store, actions, filtering } = usePage();
+  // Rows keep their order under the pointer.
+  const [held, setHeld] = useState<string[] | null>(null);
+  const place = ({ host }: Talker) => (held?.includes(host) ? held.indexOf(host) : (held?.length ?? 0));
+  const talkers = uplink.talkers.toSorted((a, b) => place(a) - place(b));
+  const total = rateOf(uplink);
+  const rate = (traffic: Talker | Uplink) => (
+    <span title={`In ${bitRate(traffic.in)}, out ${bitRate(traffic.out)}`}>
+      {quantity(rateOf(traffic), "")}
+    </span>
+  );
+  const columns: SheetColumn<Talker>[] = [
+    { title: "Inside host", look: "text", cell: ({ title }) => <b>{text(title)}</b>, total: "All hosts" },
+    { title: "Main peer", look: "text", cell: ({ peer }) => text(peer) },
+    { title: "Service", look: "text brief", cell: ({ service }) => text(service) },
+    { title: "bit/s", look: "narrow", cell: rate, total: rate(uplink) },
+    { title: "Share", look: "narrow", cell: (talker) => <b>{share(rateOf(talker), total)}</b> },
+  ];
+
+  return (
+    <section id={ids.uplink} class="uplink" aria-label="Uplink" tabIndex={-1} onKeyDown={moveAmongRows}>
+      <header class="row">
+        <h2>Uplink</h2>
+        <p class="grow muted">
+          {uplink.speed > 0 ? (
+            roundQuantity(uplink.speed, "bit/s")
+          ) : (
+            <span title="Declare the link's speed as uplink in the settings file, to see how full it is.">
+              For its load, set <code>uplink</code> in the settings
+            </span>
+          )}
+          {filtering.text.value && " · not filtered"}
+        </p>
+        <ExportButtons of="uplink" sheet={() => sheetOf(uplink, store.clock.value?.time)} />
+        {onTotals && <IconButton icon={Sigma} label="Show the network's totals" onClick={onTotals} />}
+      </header>
+      <div class="gauges">
+        <Gauge name="In" rate={uplink.in} speed={uplink.speed} />
+        <Gauge name="Out" rate={uplink.out} speed={uplink.speed} />
+      </div>
+      {talkers.length > 0 ? (
+        <div
+          class="talkers"
+          onPointerEnter={() => setHeld(talkers.map(({ host }) => host))}
+          onPointerLeave={() => setHeld(null)}
+        >
+          <SheetTable
+            label="The busiest inside hosts"
+            columns={columns}
+            rows={talkers}
+            bar={(talker) => rateOf(talker) / Math.max(1, total)}
+            action={({ host, flow }) =>
+              () =>
+                actions.enter({ room: host, select: flow || undefined })
+              }
+          />
+        </div>
+      ) : (
+        <p class="empty">No traffic runs between local and outside addresses now.</p>
+      )}
+    </section>
+  );
+}
+
+function Gauge({ name, rate, speed }: { name: string; rate: number; speed: number }) {
+  return (
+    <p class={speed > 0 && rate >= nearlyFull * speed ? "gauge full" : "gauge"}>
+      <span class="muted">{name}</span> <b>{bitRate(rate)}</b>
+      {speed > 0 && (
+        <>
+          <span class="load">{share(rate, speed)}</span>
+          <meter aria-label={`${name}, of the link`} value={rate} max={speed} />
+        </>
+      )}
+    </p>
+  );
+}
+
+function sheetOf(uplink: Uplink, time: string | undefined): Sheet {
+  const rest = (way: "in" | "out") =>
+    Math.max(
+      0,
+      uplink.talkers.reduce((left, talker) => left - talker[way], uplink[way]),
+    );
+  return {
+    about: { time, speed: uplink.speed },
+    columns: ["address", "name", "in", "out", "peer", "service"],
+    rows: [
+      ...uplink.talkers.map((talker) => ({ ...talker, address: addressIn(talker.host), name: talker.title })),
+      { address: "others", in: rest("in"), out: rest("out") },
+    ],
+    total: { in: uplink.in, out: uplink.out },
+  };
+}

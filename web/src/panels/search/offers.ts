@@ -1,0 +1,102 @@
+import { addressIn, isAddress, looksLikeFilter } from "../../format/filters";
+import { duration, secondOf } from "../../format/time";
+import { capitalised } from "../../format/words";
+import type { SearchResult } from "../../net/questions";
+import { resolveTime } from "../../net/recording";
+import { isPossible, keyName } from "../commands/command";
+import { commands } from "../commands/registry";
+import type { Page } from "../context";
+
+/** A line of the search's list. */
+export interface Offer {
+  kind: string;
+  title: string;
+  detail?: string;
+  /** When it was seen, over how long ago that is. */
+  seen?: [string, string];
+  key?: string;
+  run(): unknown;
+}
+
+/** The question about a time asks about this many seconds from it. */
+const askedLength = 180;
+const timeLike = /^(\d\d?:\d\d(:\d\d)?( ?[ap]m)?$|\d\d? ?[ap]m$|-\d+[smhd]|yesterday|today|\d{4}-\d\d-\d\d)/i;
+
+/** All that the text can mean, the likeliest first. */
+export function offersFor(page: Page, text: string, results: SearchResult[]): Offer[] {
+  const filters = looksLikeFilter(text) ? [filterOffer(page, text)] : [];
+  const [best, ...rest] = results.map((result) => placeOffer(page, result));
+  const places = [...(best ? [best] : []), ...historyOffers(page, text, results[0]), ...rest];
+  const named = results.some(({ title }) => title.toLowerCase().startsWith(text.toLowerCase()));
+  const [whole, begun] = commandOffers(page, text);
+  const meant = [...timeOffers(page, text), ...(named ? [] : whole)];
+  // A filter of one word, such as "tcp" or "server", may as well be the start of a name.
+  return /\s/.test(text) || !named
+    ? [...meant, ...filters, ...places, ...(named ? whole : []), ...begun]
+    : [...meant, ...places, ...filters, ...whole, ...begun];
+}
+
+function placeOffer({ store, travel }: Page, result: SearchResult): Offer {
+  const { kind, title, detail, present, time } = result;
+  const offer = { kind: capitalised(kind), title, detail };
+  if (present) return { ...offer, run: () => travel.to(result) };
+  if (!time) return { ...offer, seen: ["Never seen", ""], run: () => travel.to(result) };
+  const ago = store.second.value - secondOf(time);
+  const when = store.zone.value.format(secondOf(time));
+  const verb = kind === "tag" ? "" : ago >= 0 ? "Last seen " : "First seen ";
+  const distance = `${duration(Math.abs(ago))} ${ago < 0 ? "later" : store.replaying.value ? "before" : "ago"}`;
+  return { ...offer, seen: [verb + distance, `Go to ${when}`], run: () => travel.to(result, time) };
+}
+
+function historyOffers({ actions }: Page, text: string, best: SearchResult | undefined): Offer[] {
+  const found = best && (addressIn(best.select) ?? (best.kind === "flow" ? undefined : addressIn(best.room)));
+  const address = isAddress(text) ? text : found;
+  if (!address) return [];
+  const name = address === found ? best?.title : address;
+  return [{ kind: "History", title: `Who talked to ${name}?`, run: () => actions.askWhoTalked(address) }];
+}
+
+const filterOffer = ({ travel }: Page, filter: string): Offer => ({
+  kind: "Filter",
+  title: `Show only ${filter}`,
+  run: () => travel.to({ filter }),
+});
+
+function timeOffers({ store, actions, steering, timeline }: Page, text: string): Offer[] {
+  if (!timeLike.test(text) || !store.extent.value) return [];
+  const ask = async () => {
+    const from = await resolveTime(text, store.zone.value);
+    const range = { from, to: from + askedLength };
+    actions.chooseRange(range);
+    timeline.revealRange(range);
+  };
+  return [
+    {
+      kind: "Time",
+      title: `What happened at ${text}?`,
+      detail: `The ${duration(askedLength)} from then`,
+      run: ask,
+    },
+    { kind: "Time", title: `Go to ${text}`, run: () => steering.goTo(text) },
+  ];
+}
+
+/** The commands that have each of the text's words, and those that have words that begin so. */
+function commandOffers(page: Page, text: string): [whole: Offer[], begun: Offer[]] {
+  const wordsOf = (words: string) =>
+    words
+      .toLowerCase()
+      .split(/[\s,:?]+/)
+      .filter(Boolean);
+  const wanted = wordsOf(text);
+  const [whole, begun]: [Offer[], Offer[]] = [[], []];
+  for (const command of Object.values(commands)) {
+    const words = wordsOf(`${command.title} ${command.also ?? ""}`);
+    if (command === commands.search || !isPossible(command, page)) continue;
+    if (!wanted.every((start) => words.some((word) => word.startsWith(start)))) continue;
+    const key = command.keys[0] && keyName(command.keys[0]);
+    const offer = { kind: "Command", title: command.title, key, run: () => command.run(page) };
+    (wanted.every((word) => words.includes(word)) ? whole : begun).push(offer);
+  }
+  return [whole, begun];
+}

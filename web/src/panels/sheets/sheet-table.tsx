@@ -1,0 +1,71 @@
+import type { ComponentChildren } from "preact";
+
+export interface SheetColumn<Row> {
+  title: string;
+  /** Its class. Text runs from the left and gives way; the others stand right. */
+  look: "text" | "text brief" | "figure" | "narrow" | "when";
+  cell(row: Row): ComponentChildren;
+  total?: ComponentChildren;
+}
+
+interface Props<Row> {
+  label: string;
+  /** The first names the row. */
+  columns: SheetColumn<Row>[];
+  rows: readonly Row[];
+  /** The length of the line under a row, from 0 to 1. */
+  bar(row: Row): number;
+  /** What choosing the row does, if anything. */
+  action(row: Row): (() => unknown) | undefined;
+}
+
+/** A table of answers, with its total. It is one stop for Tab; `moveAmongRows` around it serves the arrows. */
+export function SheetTable<Row>({ label, columns, rows, bar, action }: Props<Row>) {
+  return (
+    <table class="sheet" aria-label={label}>
+      <thead>
+        <tr>
+          {columns.map(({ title, look }) => (
+            <th key={title} scope="col" class={look}>
+              {title}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row, index) => {
+          const choose = action(row);
+          return (
+            <tr
+              key={index}
+              class={choose && "leads"}
+              style={{ "--share": bar(row).toFixed(3) }}
+              onClick={choose}
+            >
+              {columns.map(({ title, look, cell }, place) => (
+                <td key={title} class={look}>
+                  {place === 0 && choose ? (
+                    <button type="button" data-row tabIndex={index === 0 ? 0 : -1}>
+                      {cell(row)}
+                    </button>
+                  ) : (
+                    cell(row)
+                  )}
+                </td>
+              ))}
+            </tr>
+          );
+        })}
+      </tbody>
+      <tfoot>
+        <tr>
+          {columns.map(({ title, look, total }) => (
+            <td key={title} class={look}>
+              {total}
+            </td>
+          ))}
+        </tr>
+      </tfoot>
+    </table>
+  );
+}

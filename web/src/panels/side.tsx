@@ -1,0 +1,29 @@
+import { usePage } from "./context";
+import { Inspector } from "./inspector";
+import { UplinkPanel } from "./questions/uplink";
+import { RoomTable } from "./table/table";
+import { TableTools } from "./table/tools";
+
+/** The room in figures. Beside a scene there is room for the uplink or the inspector; without one, for both. */
+export function Side() {
+  const { store, graphics } = usePage();
+  const uplink = store.room.value?.level === "lobby" ? store.uplink.value : null;
+  const instead = graphics && uplink && store.uplinkShown.value && !store.selection.value.subject;
+  const showTotals = () => {
+    store.uplinkShown.value = false;
+  };
+  return (
+    <aside class="side" aria-label="The room in figures">
+      <div class="listing" inert={graphics !== null && store.sideCovered.value}>
+        <TableTools />
+        <RoomTable />
+      </div>
+      <div class="details" inert={store.sideCovered.value}>
+        {uplink && (instead || !graphics) && (
+          <UplinkPanel uplink={uplink} onTotals={instead ? showTotals : undefined} />
+        )}
+        {!instead && <Inspector />}
+      </div>
+    </aside>
+  );
+}

@@ -1,0 +1,23 @@
+import { ChevronLeft, ChevronRight } from "lucide-preact";
+import { keyOf } from "../commands/registry";
+import { usePage } from "../context";
+
+/** Leads to the nearest stretch that lies before the window, or after it. */
+export function StretchButton({ direction }: { direction: 1 | -1 }) {
+  const { store, timeline } = usePage();
+  const stretch = timeline.beyond(direction);
+  if (!stretch) return null;
+  const [side, key] = direction < 0 ? ["earlier", keyOf("earlier")] : ["later", keyOf("later")];
+  return (
+    <button
+      type="button"
+      class={`beyond ${side}`}
+      title={`Show the ${side} stretch that was recorded; or press ${key}`}
+      onClick={() => timeline.showStretch(stretch)}
+    >
+      {direction < 0 && <ChevronLeft />}
+      {store.zone.value.format(stretch.from).slice(0, -3)}
+      {direction > 0 && <ChevronRight />}
+    </button>
+  );
+}

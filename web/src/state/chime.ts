@@ -1,0 +1,59 @@
+import { effect, signal } from "@preact/signals";
+import { secondOf } from "../format/time";
+import type { Store } from "./store";
+
+const key = "flowhall.sound";
+const pitches = [880, 660];
+const noteSeconds = 0.22;
+
+/** Calls `announce` when the live view gets an alert that was raised after it was first seen. */
+export function watchForAlerts(store: Store, announce: () => void): () => void {
+  let known: number | null = null;
+  return effect(() => {
+    if (store.clock.value?.mode !== "live") return;
+    known ??= store.second.value;
+    const open = store.alerts.value.latest.filter(({ state }) => state === "open");
+    const newest = Math.max(...open.map(({ raised }) => secondOf(raised)));
+    if (newest <= known) return;
+    known = newest;
+    announce();
+  });
+}
+
+/** The sound of a new alert. It is off until the person asks for it, and that is remembered. */
+export class Chime {
+  readonly on = signal(false);
+  private audio: AudioContext | null = null;
+
+  constructor(store: Store) {
+    try {
+      this.on.value = localStorage.getItem(key) === "on";
+      this.on.subscribe((on) => localStorage.setItem(key, on ? "on" : "off"));
+    } catch {
+      // A browser may forbid storage; then the choice lasts as long as the page.
+    }
+    watchForAlerts(store, () => this.play());
+  }
+
+  /** Switching it on plays it once. */
+  toggle(): void {
+    this.on.value = !this.on.value;
+    this.play();
+  }
+
+  private play(): void {
+    // Browsers keep a page silent until it has been used, and would play the notes late.
+    if (!this.on.peek() || navigator.userActivation?.hasBeenActive === false) return;
+    this.audio ??= new AudioContext();
+    const { audio } = this;
+    void audio.resume();
+    for (const [index, frequency] of pitches.entries()) {
+      const start = audio.currentTime + index * noteSeconds;
+      const [tone, volume] = [new OscillatorNode(audio, { frequency }), new GainNode(audio, { gain: 0 })];
+      volume.gain.setTargetAtTime(0.2, start, 0.005).setTargetAtTime(0, start + 0.05, noteSeconds / 2);
+      tone.connect(volume).connect(audio.destination);
+      tone.start(start);
+      tone.stop(start + 4 * noteSeconds);
+    }
+  }
+}
