@@ -2,10 +2,18 @@
 //
 // It reads no clock and depends on no map's order, so the same calls always give
 // the same alerts. Its memory is bounded, and it needs no hierarchy.Tree.
+//
+//	records ──► attempts ──► waiting for a reply ──► a suspect's tries ──► sweep, port scan
+//	   │           └───────► counted by target ──► flood
+//	   └───────────────────► bytes by link and second ──► saturation
 package detect
 
 import (
+	"fmt"
 	"net/netip"
+	"slices"
+
+	"github.com/gaissmai/bart"
 
 	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
@@ -19,40 +27,125 @@ type Settings struct {
 	Uplink uint64         `json:"uplink,omitempty"` // bits a second each way; 0 if unknown
 }
 
+const (
+	lastSecond     = 253402300799 // of the year 9999, the last that JSON can hold
+	samplingMemory = 600          // seconds for which sampling counts as seen lately
+)
+
 // Detectors watch one stream of Batches. They are not safe for concurrent use.
-type Detectors struct{}
+type Detectors struct {
+	off           []Kind
+	allow, unused prefixSet
+	directory     *hosts.Directory
+
+	now          int64 // the second whose Batches are being added
+	twoWayUntil  int64 // up to then, replies are known to pass the monitor
+	sampling     uint32
+	sampledUntil int64
+
+	marks         marks
+	acquaintances acquaintances
+	waiting       waiting
+	suspects      suspects
+	victims       victims
+	links         links
+	episodes      episodes
+
+	judged []attempt // scratch, empty between calls
+}
 
 // New returns Detectors that have seen nothing.
-func New() *Detectors { return &Detectors{} }
+func New() *Detectors {
+	return &Detectors{
+		waiting:  waiting{byKey: map[flow.Key]*attempt{}},
+		suspects: suspects{byHost: map[host]*suspect{}},
+		victims:  victims{byHash: map[uint64]*victim{}},
+		links:    links{loads: map[linkID]*load{}},
+	}
+}
 
 // Configure sets the Settings, the Directory that tells local from outside, and
 // the inventory, whose entries with a Speed are links. Snapshots hold none of them.
-func (d *Detectors) Configure(Settings, *hosts.Directory, []hosts.Entry) {}
+func (d *Detectors) Configure(s Settings, directory *hosts.Directory, inventory []hosts.Entry) {
+	d.off, d.allow, d.unused, d.directory = slices.Clone(s.Off), newPrefixSet(s.Allow), newPrefixSet(s.Unused), directory
+	if !d.isOn(Saturation) {
+		s.Uplink, inventory = 0, nil
+	}
+	d.links.declare(s.Uplink, directory, inventory)
+}
+
+func (d *Detectors) isOn(kind Kind) bool { return !slices.Contains(d.off, kind) }
+
+func (d *Detectors) isLocal(addr netip.Addr) bool {
+	return d.directory.SubnetOf(addr).Scope == hosts.Local
+}
 
 // Advance moves time forward to a Unix second. The result does not depend on the
 // steps that it takes to get there.
-func (d *Detectors) Advance(int64) {}
+func (d *Detectors) Advance(second int64) {
+	for second = min(second, lastSecond); d.now < second; {
+		d.now++
+		d.endSecond(false)
+		// All of these run out within the long window.
+		if len(d.waiting.list)+len(d.suspects.list)+len(d.victims.list)+len(d.links.loads) == 0 {
+			d.now = second
+		}
+	}
+}
+
+// Settle is for the end of the input. It judges what still waits for a reply or
+// for its second to end, and leaves the time as it is.
+func (d *Detectors) Settle() { d.endSecond(true) }
+
+func (d *Detectors) endSecond(final bool) {
+	d.judgeWaiting(final)
+	d.reviewSuspects(final)
+	d.reviewVictims(final)
+	d.reviewLinks()
+}
 
 // Add advances to the Batch's tick and judges its records.
-func (d *Detectors) Add(*flow.Batch) {}
+func (d *Detectors) Add(b *flow.Batch) {
+	d.Advance(b.Tick)
+	d.links.add(b, d.now)
+	s := sighting{first: d.recent(b.Time), last: d.recent(b.Time), exported: len(b.Exports) > 0}
+	for i := range b.Records {
+		s.Record = &b.Records[i]
+		if s.exported {
+			d.seeExport(&s, &b.Exports[i])
+		} else {
+			d.see(&s)
+		}
+	}
+	d.recordJudged()
+}
 
-// Acknowledge marks an open alert as seen by a user, and reports whether there was one.
-func (d *Detectors) Acknowledge(_, _ string) bool { return false }
-
-// Alerts returns copies of the alerts that are not closed and of the last few that
-// are, oldest first.
-func (d *Detectors) Alerts() []Alert { return nil }
-
-// News returns the alerts whose State has changed since the last call, each as it
-// was then. They are no part of the state.
-func (d *Detectors) News() []Alert { return nil }
+// recent brings a data time within what a record can tell of.
+func (d *Detectors) recent(second int64) int64 {
+	return min(max(second, d.now-flow.MaxDuration, 0), d.now)
+}
 
 // Blindness says in a sentence what the sampling seen lately hides from the
 // Detectors, or returns "".
-func (d *Detectors) Blindness() string { return "" }
+func (d *Detectors) Blindness() string {
+	if d.now >= d.sampledUntil {
+		return ""
+	}
+	return fmt.Sprintf("Traffic is sampled at up to 1 packet in %s, so a TCP sweep or port scan shows only after about %s probes, "+
+		"one by UDP or ICMP not at all, and a flood late.", count(uint64(d.sampling)), count(uint64(d.sampling)*uint64(nearRule.slow)))
+}
 
-// AppendSnapshot appends the whole state. Equal states give equal bytes.
-func (d *Detectors) AppendSnapshot(b []byte) []byte { return b }
+// A prefixSet's zero value is empty.
+type prefixSet struct{ table *bart.Lite }
 
-// Restore returns the Detectors of a snapshot, to be configured, and what follows it.
-func Restore(snapshot []byte) (d *Detectors, rest []byte, err error) { return New(), snapshot, nil }
+func newPrefixSet(prefixes []netip.Prefix) (s prefixSet) {
+	if len(prefixes) > 0 {
+		s.table = new(bart.Lite)
+	}
+	for _, prefix := range prefixes {
+		s.table.Insert(prefix.Masked())
+	}
+	return s
+}
+
+func (s prefixSet) contains(addr netip.Addr) bool { return s.table != nil && s.table.Contains(addr) }

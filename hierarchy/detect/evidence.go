@@ -1,0 +1,95 @@
+package detect
+
+import (
+	"net/netip"
+	"slices"
+)
+
+// claim adds a try to a scan's evidence.
+func (d *Detectors) claim(s *suspect, e *scan, t *try) {
+	evidence := &e.alert.Evidence
+	t.claim, e.lastEvidence = e.alert.Kind, d.now
+	e.alert.cover(t.time, t.time)
+	e.widen(t.target)
+	evidence.Attempts++
+	evidence.Sampling = max(evidence.Sampling, s.sampling)
+	if d.unused.contains(t.target) {
+		evidence.Unused++
+	}
+	if e.targets.add(host{addr: t.target}.hash(), exactDistinct) && len(evidence.Targets) < MaxExamples {
+		at, _ := slices.BinarySearchFunc(evidence.Targets, t.target, netip.Addr.Compare)
+		evidence.Targets = slices.Insert(evidence.Targets, at, t.target)
+	}
+	if e.ports.add(mix(uint64(t.service), 0), exactDistinct) && len(evidence.Ports) < MaxExamples {
+		evidence.Ports = append(evidence.Ports, t.service.String())
+	}
+	var manyTargets, manyPorts bool
+	evidence.TargetCount, manyTargets = e.targets.count(exactDistinct)
+	evidence.PortCount, manyPorts = e.ports.count(exactDistinct)
+	evidence.Approximate = manyTargets || manyPorts
+	e.answer(t.aim, silent, t.outcome)
+}
+
+func (e *scan) widen(target netip.Addr) {
+	if e.prefix.Contains(target) {
+		return
+	} else if !e.prefix.IsValid() {
+		e.prefix = around(target, single)
+	}
+	for !e.prefix.Contains(target) && e.prefix.Bits() > 0 {
+		e.prefix = netip.PrefixFrom(e.prefix.Addr(), e.prefix.Bits()-1).Masked()
+	}
+	if e.alert.Target = e.prefix.String(); e.prefix.IsSingleIP() {
+		e.alert.Target = target.String()
+	}
+}
+
+// repeat keeps a scan open that goes over its targets again. Retries of one aim
+// do not.
+func (e *scan) repeat(key aim, time, now int64) {
+	if hash := mix(host{addr: key.target}.hash(), uint64(key.service)); hash != e.lastRepeat {
+		e.lastRepeat, e.lastEvidence = hash, now
+		e.alert.cover(time, time)
+	}
+}
+
+// shown reduces an outcome to silent, refused or accepted. ICMP does not tell
+// which of a target's ports it is about.
+func (e *scan) shown(result outcome) outcome {
+	switch {
+	case result == aborted:
+		return accepted
+	case result != reported:
+		return result
+	case e.alert.Kind == Sweep:
+		return refused
+	default:
+		return silent
+	}
+}
+
+// answer changes the outcome of a try in the evidence.
+func (e *scan) answer(key aim, from, to outcome) {
+	evidence := &e.alert.Evidence
+	if from, to = e.shown(from), e.shown(to); from == to {
+		return
+	}
+	list := evidence.Answered
+	at := len(list)
+	if to == refused {
+		if evidence.Refused++; at >= MaxExamples {
+			return
+		}
+	} else {
+		if evidence.Accepted++; from == refused {
+			evidence.Refused--
+			former := Answer{Address: key.target, Port: key.service.String()}
+			list = slices.DeleteFunc(list, func(other Answer) bool { return other == former })
+		}
+		if at = slices.IndexFunc(list, func(other Answer) bool { return !other.Accepted }); at < 0 {
+			at = len(list)
+		}
+	}
+	list = slices.Insert(list, at, Answer{key.target, key.service.String(), to == accepted})
+	evidence.Answered = list[:min(len(list), MaxExamples)]
+}

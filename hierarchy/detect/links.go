@@ -1,0 +1,165 @@
+package detect
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/gaissmai/bart"
+
+	"github.com/flowhall/flowhall/hosts"
+	"github.com/flowhall/flowhall/ingest/flow"
+)
+
+const (
+	exportHistory = 180 // seconds back to which an export is spread
+	maxLoads      = 1 << 14
+)
+
+// The directions of a link.
+const (
+	in = iota
+	out
+)
+
+// links are the uplink, and the subnets and hosts that have a speed.
+type links struct {
+	uplink    uint64
+	speeds    *bart.Table[uint64] // nil without any
+	directory *hosts.Directory
+	places    *[1 << 15]place // a cache; nil without links
+
+	loads map[linkID]*load // of those with traffic lately; further ones are not judged
+	last  *load            // a cache, for the uplink
+}
+
+// A linkID's prefix is zero for the uplink.
+type linkID struct {
+	prefix netip.Prefix
+	site   flow.Site
+}
+
+// A place is where an address lies.
+type place struct {
+	addr   netip.Addr
+	scope  hosts.Scope
+	behind []netip.Prefix // links
+}
+
+// A load is a link's bytes in each second from its first.
+type load struct {
+	linkID
+	first    int64
+	bytes    [][2]uint64
+	exported bool
+	sampling uint32
+	alert    *Alert
+}
+
+func (l *links) declare(uplink uint64, directory *hosts.Directory, inventory []hosts.Entry) {
+	l.uplink, l.directory, l.speeds, l.places = uplink, directory, nil, nil
+	for _, entry := range inventory {
+		if entry.Speed > 0 && entry.Prefix.IsValid() {
+			if l.speeds == nil {
+				l.speeds = new(bart.Table[uint64])
+			}
+			l.speeds.Insert(entry.Prefix.Masked(), entry.Speed)
+		}
+	}
+	if uplink > 0 || l.speeds != nil {
+		l.places = new([len(l.places)]place)
+	}
+}
+
+// speedOf returns 0 for a link that is no longer declared.
+func (l *links) speedOf(prefix netip.Prefix) (speed uint64) {
+	if !prefix.IsValid() {
+		return l.uplink
+	} else if l.speeds != nil {
+		speed, _ = l.speeds.Get(prefix)
+	}
+	return speed
+}
+
+func (l *links) placeOf(addr netip.Addr) place {
+	p := &l.places[host{addr: addr}.hash()%uint64(len(l.places))]
+	if p.addr != addr {
+		*p = place{addr: addr, scope: l.directory.SubnetOf(addr).Scope, behind: l.linksOf(addr)}
+	}
+	return *p
+}
+
+func (l *links) linksOf(addr netip.Addr) []netip.Prefix {
+	if l.speeds == nil || !l.speeds.Contains(addr) {
+		return nil
+	}
+	var behind []netip.Prefix
+	for prefix := range l.speeds.Supernets(netip.PrefixFrom(addr, addr.BitLen())) {
+		behind = append(behind, prefix)
+	}
+	return behind
+}
+
+// add counts what crosses each link. Packets that come late add to no rate.
+func (l *links) add(b *flow.Batch, now int64) {
+	if l.places == nil || len(b.Exports) == 0 && b.Time != b.Tick {
+		return
+	}
+	for i := range b.Records {
+		if !b.Counts(i) {
+			continue
+		}
+		key := &b.Records[i].Key
+		places := [2]place{l.placeOf(key.Addr[0]), l.placeOf(key.Addr[1])}
+		for side := range places {
+			own, other := &places[side], &places[1-side]
+			if l.uplink > 0 && own.scope == hosts.Local && other.scope == hosts.Outside {
+				l.loadOf(linkID{site: key.Site}, now).add(b, i, side, now)
+			}
+			for _, prefix := range own.behind {
+				if !prefix.Contains(other.addr) {
+					l.loadOf(linkID{prefix, key.Site}, now).add(b, i, side, now)
+				}
+			}
+		}
+	}
+}
+
+func (l *links) loadOf(id linkID, now int64) *load {
+	if l.last == nil || l.last.linkID != id {
+		if l.last = l.loads[id]; l.last == nil && len(l.loads) < maxLoads {
+			l.last = &load{linkID: id, first: now}
+			l.loads[id] = l.last
+		}
+	}
+	return l.last
+}
+
+// add spreads record i, whose given side is behind the link, over its seconds.
+func (l *load) add(b *flow.Batch, i, side int, now int64) {
+	if l == nil {
+		return
+	}
+	first, last, sent := now, now, &b.Records[i].Sent
+	bytes := [2]uint64{in: min(sent[1-side].Bytes, maxCount<<12), out: min(sent[side].Bytes, maxCount<<12)}
+	if len(b.Exports) > 0 {
+		x := &b.Exports[i]
+		seconds := uint64(min(max(x.End-x.Start, 0), flow.MaxDuration) + 1)
+		first, last, l.exported = max(x.Start, now-exportHistory, 0), min(x.End, now), true
+		if bytes[in], bytes[out] = bytes[in]/seconds, bytes[out]/seconds; x.Sampling > 1 {
+			l.sampling = max(l.sampling, x.Sampling)
+		}
+		if first > last {
+			return
+		}
+	}
+	if first < l.first {
+		l.bytes, l.first = slices.Insert(l.bytes, 0, make([][2]uint64, l.first-first)...), first
+	}
+	for l.first+int64(len(l.bytes)) <= last {
+		l.bytes = append(l.bytes, [2]uint64{})
+	}
+	for second := first; second <= last; second++ {
+		sum := &l.bytes[second-l.first]
+		sum[in], sum[out] = sum[in]+bytes[in], sum[out]+bytes[out]
+	}
+}

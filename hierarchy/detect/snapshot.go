@@ -1,0 +1,140 @@
+package detect
+
+import (
+	"errors"
+	"math"
+	"slices"
+)
+
+// AppendSnapshot appends the whole state. Equal states give equal bytes.
+func (d *Detectors) AppendSnapshot(b []byte) []byte {
+	c := codec{data: b}
+	d.code(&c)
+	return c.data
+}
+
+// Restore returns the Detectors of a snapshot, to be configured, and what follows it.
+func Restore(snapshot []byte) (d *Detectors, rest []byte, err error) {
+	d = New()
+	c := codec{data: snapshot, reading: true}
+	if d.code(&c); c.failed {
+		return nil, nil, errors.New("the state of the detectors is malformed")
+	}
+	return d, c.data, nil
+}
+
+func (d *Detectors) code(c *codec) {
+	number(c, &d.now, lastSecond)
+	c.now = d.now
+	c.future(&d.twoWayUntil)
+	if c.future(&d.sampledUntil); d.sampledUntil > d.now {
+		number(c, &d.sampling, math.MaxUint32)
+	}
+	d.marks.code(c)
+	d.acquaintances.code(c)
+	d.waiting.code(c)
+	d.codeSuspects(c)
+	d.codeVictims(c)
+	d.codeLoads(c)
+	list(c, &d.episodes.closed, maxClosed, c.alert)
+}
+
+func (c *codec) check16(value *uint16) {
+	b := [2]byte{byte(*value), byte(*value >> 8)}
+	c.fixed(b[:])
+	*value = uint16(b[0]) | uint16(b[1])<<8
+}
+
+func (m *marks) code(c *codec) {
+	sparse(c, m[:], func(slot *uint64) bool { return int64(*slot>>16) > c.now }, func(slot *uint64) {
+		check, until := uint16(*slot), int64(*slot>>16)
+		c.check16(&check)
+		c.future(&until)
+		*slot = uint64(until)<<16 | uint64(check)
+	})
+}
+
+func (t *acquaintances) code(c *codec) {
+	var members []byte
+	sparse(c, t[:], func(a *acquaintance) bool { return a.until > c.now }, func(a *acquaintance) {
+		c.check16(&a.check)
+		c.service(&a.service)
+		c.past(&a.since)
+		c.future(&a.until)
+		members = members[:0]
+		for member := 0; member < 256 && !c.reading; member++ {
+			if a.has(byte(member)) {
+				members = append(members, byte(member))
+			}
+		}
+		for _, member := range c.bytes(members) {
+			a.members[member/64] |= 1 << (member % 64)
+		}
+	})
+}
+
+func (w *waiting) code(c *codec) {
+	number(c, &w.strangers, maxStrangers)
+	// Those that have ended still take room until their second does.
+	pointers(c, &w.list, maxWaiting, func(a *attempt) {
+		if !c.present(a.due != 0) {
+			return
+		}
+		for side := range a.key.Addr {
+			c.addr(&a.key.Addr[side])
+			c.check16(&a.key.Port[side])
+		}
+		number(c, &a.key.Site, math.MaxUint32)
+		number(c, &a.key.Protocol, math.MaxUint8)
+		number(c, &a.side, 1)
+		number(c, &a.packets, maxProbePackets)
+		number(c, &a.sampling, math.MaxUint32)
+		isAccepted := a.outcome == accepted
+		c.flags(&a.doubtful, &isAccepted)
+		c.past(&a.time)
+		if c.future(&a.due); isAccepted {
+			a.outcome = accepted
+		} else if c.reading {
+			c.check(w.byKey[a.key] == nil && a.due > 0)
+			w.byKey[a.key] = a
+			*w.withPorts(&a.key)++
+		}
+	})
+}
+
+var claims = []Kind{"", Sweep, PortScan}
+
+func (d *Detectors) codeSuspects(c *codec) {
+	t := &d.suspects
+	pointers(c, &t.list, maxSuspects, func(s *suspect) {
+		c.host(&s.host)
+		c.past(&s.lastFailure)
+		number(c, &s.forgotten, maxAllTries)
+		number(c, &s.sampling, math.MaxUint32)
+		c.flags(&s.changed)
+		d.codeScan(c, &s.sweep, Sweep)
+		d.codeScan(c, &s.portScan, PortScan)
+		tries := s.tries
+		list(c, &tries, maxTries, c.try)
+		if !c.reading {
+			return
+		}
+		c.check(t.byHost[s.host] == nil && t.tries+len(tries) <= maxAllTries)
+		t.byHost[s.host], s.index = s, map[aim]int32{}
+		for _, one := range tries {
+			t.append(s, one)
+		}
+		c.check(len(s.index) == len(tries))
+	})
+}
+
+func (c *codec) try(t *try) {
+	c.addr(&t.target)
+	c.service(&t.service)
+	number(c, &t.outcome, accepted)
+	claim := slices.Index(claims, t.claim)
+	number(c, &claim, len(claims)-1)
+	t.claim = claims[claim]
+	c.flags(&t.known)
+	c.past(&t.time, &t.first, &t.last)
+}
