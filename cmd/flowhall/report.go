@@ -2,11 +2,17 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
+	"github.com/flowhall/flowhall/hierarchy/filter"
 	"github.com/flowhall/flowhall/internal/app"
 	"github.com/flowhall/flowhall/internal/query"
+	"github.com/flowhall/flowhall/internal/safetext"
 )
 
 func reportCommand() *cobra.Command {
@@ -15,16 +21,20 @@ func reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report SOURCE",
 		Short: "Print the totals and top talkers of a capture or a recording",
-		Long: `Print the totals and the busiest subnets, hosts or flows.
+		Long: `Print the totals and the busiest subnets, hosts, flows, services or peers.
 
 ` + sourceHelp,
 		Example: `  flowhall report monday.pcap
   flowhall report monday.pcapng.zst --by flow --top 0 --format csv
   flowhall report /var/lib/flowhall --from "yesterday 3pm" --to 15:30
+  flowhall report /var/lib/flowhall --filter "host 192.0.2.7 and not port 53" --by peer
   tcpdump -c 10000 -w - | flowhall report - --by subnet`,
 		Args: cobra.ExactArgs(1),
 		PreRunE: func(cmd *cobra.Command, _ []string) (err error) {
 			options, err = query.ParseOptions(func(name string) string { return cmd.Flag(name).Value.String() })
+			if mistake, ok := errors.AsType[*filter.Error](err); ok {
+				fmt.Fprint(cmd.ErrOrStderr(), pointAt(flagText(cmd, "filter"), mistake.Column))
+			}
 			return err
 		},
 		RunE: work(func(cmd *cobra.Command, paths []string) error {
@@ -36,13 +46,25 @@ func reportCommand() *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.String("by", query.ByHost, "one row for each `subnet|host|flow`")
+	flags.String("by", query.ByHost, "one row for each `subnet|host|flow|service|peer`")
 	flags.Int("top", query.DefaultTop, "show `N` rows and sum the rest as \"others\"; 0 shows all")
 	rangeFlags(cmd)
+	flags.String("filter", "", "count only what `EXPR` picks, in the words of tcpdump: \"src net 10.0.0.0/8 and port 443\"")
 	flags.String("format", "table", "print as `table|json|csv`")
 	settingsFlags(cmd, &o, "tunnels", "exports", "inventory")
-	// Known, so that it is refused for what it is rather than as a typing error.
-	flags.String("filter", "", "not supported")
-	flags.Lookup("filter").Hidden = true
 	return cmd
+}
+
+// pointAt returns an expression on one line, and under it a caret at a column.
+func pointAt(expression string, column int) string {
+	const context = 60 // characters on either side
+	text := []rune(safetext.Printable(strings.Map(func(c rune) rune {
+		if unicode.IsSpace(c) {
+			return ' '
+		}
+		return c
+	}, expression)))
+	at := min(max(column-1, 0), len(text))
+	start := max(at-context, 0)
+	return fmt.Sprintf("  %s\n  %*s\n", string(text[start:min(at+context, len(text))]), at-start+1, "^")
 }

@@ -25,5 +25,5 @@ func Report(ctx context.Context, path string, reading sources.Options, options q
 		return nil, err
 	}
 	defer set.Close()
-	return query.Run(ctx, set, set.Knowledge.Directory(), options)
+	return query.Run(ctx, set.ForQuery(), set.Knowledge.Directory(), options)
 }

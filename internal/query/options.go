@@ -2,21 +2,23 @@ package query
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/flowhall/flowhall/hierarchy/filter"
 	"github.com/flowhall/flowhall/internal/when"
 )
 
 // What a report's rows are.
 const (
-	BySubnet = "subnet"
-	ByHost   = "host"
-	ByFlow   = "flow"
+	BySubnet  = "subnet"
+	ByHost    = "host"
+	ByFlow    = "flow"
+	ByService = "service" // a protocol, and the port of the side that did not open the flow
+	ByPeer    = "peer"    // the far ends of the hosts that the filter names, or else of local ones
 )
 
 // DefaultTop is how many rows a report has unless told otherwise.
@@ -24,9 +26,10 @@ const DefaultTop = 20
 
 // Options say what to report.
 type Options struct {
-	By     string // BySubnet, ByHost or ByFlow
+	By     string // BySubnet and the like
 	Format string // "table", "json", "csv", or "" for the caller's default
 	Top    int    // 0 is all rows
+	Filter *filter.Filter
 
 	// A second counts if it starts at or after From and before To. A zero time
 	// is no limit.
@@ -37,7 +40,7 @@ type Options struct {
 }
 
 // ParseOptions reads by, top, from, to, zone, filter and format through get, which
-// returns "" for one that is not given.
+// returns "" for one that is not given. A mistake in the filter is a *filter.Error.
 func ParseOptions(get func(name string) string) (Options, error) {
 	o := Options{By: cmp.Or(get("by"), ByHost), Format: get("format"), Top: DefaultTop}
 	if err := checkBy(o.By); err != nil {
@@ -63,13 +66,13 @@ func ParseOptions(get func(name string) string) (Options, error) {
 		}
 		o.between = when.Range{}
 	}
-	if get("filter") != "" {
-		return Options{}, errors.New("filter is not supported")
+	if o.Filter, err = filter.Parse(get("filter")); err != nil {
+		return Options{}, fmt.Errorf("the filter has a mistake at %w", err)
 	}
 	return o, nil
 }
 
-func checkBy(by string) error         { return oneOf("by", by, BySubnet, ByHost, ByFlow) }
+func checkBy(by string) error         { return oneOf("by", by, BySubnet, ByHost, ByFlow, ByService, ByPeer) }
 func checkFormat(format string) error { return oneOf("format", format, "table", "json", "csv") }
 
 func oneOf(name, value string, allowed ...string) error {
@@ -88,9 +91,4 @@ func (o *Options) Relative() bool { return o.between.Relative() }
 func (o *Options) Anchor(start, end time.Time, warn func(string)) (err error) {
 	o.From, o.To, err = o.between.Resolve(when.Frame{Now: time.Now(), Start: start, End: end, Warn: warn})
 	return err
-}
-
-func (o *Options) covers(second int64) bool {
-	t := time.Unix(second, 0)
-	return !t.Before(o.From) && (o.To.IsZero() || t.Before(o.To))
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/digest"
 )
 
 type batches []flow.Batch
@@ -63,9 +64,23 @@ func report(t *testing.T, traffic batches, o Options, limit int) *Report {
 	return r
 }
 
+type traffic struct{ packets, bytes uint64 }
+
+func plainRow(key, name string, packets, bytes uint64) Row {
+	return Row{Key: key, Name: name, Packets: packets, Bytes: bytes}
+}
+
+// plain leaves out the rows' times and refs.
+func plain(rows []Row) (plain []Row) {
+	for _, row := range rows {
+		plain = append(plain, plainRow(row.Key, row.Name, row.Packets, row.Bytes))
+	}
+	return plain
+}
+
 func sum(rows []Row) (total traffic) {
 	for _, row := range rows {
-		total.add(traffic{row.Packets, row.Bytes})
+		total = traffic{total.packets + row.Packets, total.bytes + row.Bytes}
 	}
 	return total
 }
@@ -105,7 +120,7 @@ func TestAgreesWithANaiveModel(t *testing.T) {
 					want = slices.Concat(rows[:top], []Row{{Key: Others, Packets: rest.packets, Bytes: rest.bytes}})
 				}
 				got := report(t, all, Options{By: by, Top: top}, flowCount) // a table that is just full is still exact
-				if !slices.Equal(got.Rows, want) || got.Hosts != uint64(hostCount) || got.Flows != uint64(flowCount) || !got.Exact || got.Packets != 600 {
+				if !slices.Equal(plain(got.Rows), want) || got.Hosts != uint64(hostCount) || got.Flows != uint64(flowCount) || !got.Exact || got.Packets != 600 {
 					t.Fatalf("seed %d, by %s, top %d: got %+v\nwant rows %v", seed, by, top, got, want)
 				}
 			}
@@ -191,8 +206,11 @@ func TestAFloodNeitherPushesOutNorKeepsOutAHeavyHost(t *testing.T) {
 		}
 	}
 	got := report(t, batches{{Records: records}}, Options{By: ByHost, Top: 4}, 256).Rows
-	want := []Row{{target.String(), "", 21_001, 4_249_950}, {late.String(), "", 1, 2e6}, {early.String(), "", 1, 1e6}, {slow.String(), "", 999, 49_950}, {Others, "", 20_000, 1_200_000}}
-	if !slices.Equal(got, want) {
+	want := []Row{
+		plainRow(target.String(), "", 21_001, 4_249_950), plainRow(late.String(), "", 1, 2e6), plainRow(early.String(), "", 1, 1e6),
+		plainRow(slow.String(), "", 999, 49_950), plainRow(Others, "", 20_000, 1_200_000),
+	}
+	if !slices.Equal(plain(got), want) {
 		t.Errorf("got  %v\nwant %v", got, want)
 	}
 }
@@ -202,12 +220,12 @@ func TestDirectoryGivesSubnetsAndNames(t *testing.T) {
 		{Prefix: netip.MustParsePrefix("10.0.0.0/8"), Name: "Campus"}, {Prefix: netip.MustParsePrefix("10.0.0.1/32"), Name: "files"},
 	})
 	for by, want := range map[string]Row{
-		BySubnet: {"10.0.0.0/8", "Campus", 1, 9},
-		ByHost:   {"10.0.0.1", "files", 1, 9},
-		ByFlow:   {"tcp 10.0.0.1:5 <-> 10.9.0.1:443", "files <-> 10.9.0.1", 1, 9},
+		BySubnet: plainRow("10.0.0.0/8", "Campus", 1, 9),
+		ByHost:   plainRow("10.0.0.1", "files", 1, 9),
+		ByFlow:   plainRow("tcp 10.0.0.1:5 <-> 10.9.0.1:443", "files <-> 10.9.0.1", 1, 9),
 	} {
 		source := batches{{Records: []flow.Record{record(netip.MustParseAddr("10.0.0.1"), netip.MustParseAddr("10.9.0.1"), 5, 9)}}}
-		if r, err := Run(t.Context(), &source, directory, Options{By: by}); err != nil || r.Rows[0] != want {
+		if r, err := Run(t.Context(), &source, directory, Options{By: by}); err != nil || plain(r.Rows)[0] != want {
 			t.Errorf("got %+v, %v; want %v", r, err, want)
 		}
 	}
@@ -237,7 +255,7 @@ func TestParseOptions(t *testing.T) {
 	}
 	for query, want := range map[string]string{
 		"by=port": "by must be", "top=-1": "top must be", "top=x": "top must be", "format=xml": "format must be",
-		"from=noon": "from must be", "to=2026-13-01": "to must be", "filter=tcp": "not supported",
+		"from=noon": "from must be", "to=2026-13-01": "to must be", "filter=tcp+and": "column 8",
 		"from=2026-01-02T00:00:00Z&to=2026-01-01T00:00:00Z": "is after",
 	} {
 		if _, err := parse(query); err == nil || !strings.Contains(err.Error(), want) {
@@ -253,16 +271,16 @@ func BenchmarkTally(b *testing.B) {
 		for b.Loop() {
 			t := newTally[flowKey](maxKeys, true)
 			for i := range uint32(maxKeys) {
-				t.add(flowKey{protocol: i}, traffic{1, 60})
+				t.add(flowKey{protocol: i}, &digest.Amount{Packets: 1, Bytes: 60, Seen: true})
 			}
 		}
 	})
 	b.Run("map", func(b *testing.B) {
 		b.ReportAllocs()
 		for b.Loop() {
-			m := map[flowKey][3]uint64{}
+			m := map[flowKey][7]uint64{}
 			for i := range uint32(maxKeys) {
-				m[flowKey{protocol: i}] = [3]uint64{1, 60}
+				m[flowKey{protocol: i}] = [7]uint64{1, 60}
 			}
 		}
 	})

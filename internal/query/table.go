@@ -20,7 +20,7 @@ func (r *Report) writeTable(out io.Writer) {
 	keyWidth, packetsWidth, nameTitle := len(r.By), len("PACKETS"), ""
 	for _, row := range r.Rows {
 		keyWidth, packetsWidth = max(keyWidth, len(row.Key)), max(packetsWidth, len(grouped(row.Packets)))
-		if row.Name != "" {
+		if row.label() != "" {
 			nameTitle = "NAME"
 		}
 	}
@@ -34,12 +34,20 @@ func (r *Report) writeTable(out io.Writer) {
 	for _, row := range r.Rows {
 		var percent, drawn string
 		// Others can hold a packet twice, once for each end, so it has no share.
-		if r.Bytes > 0 && (row.Key != Others || r.By == ByFlow) {
+		if r.Bytes > 0 && (row.Key != Others || r.By == ByFlow || r.By == ByService) {
 			share := float64(row.Bytes) / float64(r.Bytes)
 			percent, drawn = fmt.Sprintf("%.1f%%", 100*share), bar(share)
 		}
-		line(row.Key, grouped(row.Packets), size(row.Bytes), percent, drawn, safetext.Printable(row.Name))
+		line(row.Key, grouped(row.Packets), size(row.Bytes), percent, drawn, safetext.Printable(row.label()))
 	}
+}
+
+// label is a row's name and, for a peer, its service.
+func (r *Row) label() string {
+	if r.Service == "" {
+		return r.Name
+	}
+	return strings.TrimSpace(r.Name + " (" + r.Service + ")")
 }
 
 func (r *Report) writeSummary(out io.Writer) {
@@ -51,6 +59,9 @@ func (r *Report) writeSummary(out io.Writer) {
 	fmt.Fprintf(out, "Captured    %s, %s\n", counted(r.Frames, "frame"), counted(r.WireBytes, "byte"))
 	if r.Records > 0 {
 		fmt.Fprintf(out, "Exported    %s\n", counted(r.Records, "record"))
+	}
+	if r.Filter != "" {
+		fmt.Fprintf(out, "Filter      %s\n", safetext.Printable(r.Filter))
 	}
 	note := ""
 	if r.Estimated {

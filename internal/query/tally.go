@@ -3,19 +3,13 @@ package query
 import (
 	"hash/maphash"
 	"slices"
+
+	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/digest"
 )
 
 // maxKeys bounds each table of a query.
 const maxKeys = 1 << 20
-
-type traffic struct{ packets, bytes uint64 }
-
-func (t *traffic) add(other traffic) {
-	t.packets, t.bytes = plus(t.packets, other.packets), plus(t.bytes, other.bytes)
-}
-
-// plus stops at the greatest number, which only false counters can reach.
-func plus(a, b uint64) uint64 { return a + min(b, ^a) }
 
 // A tally sums traffic by key, for at most limit keys. When it is full, the
 // lighter half goes to others, so totals are conserved.
@@ -37,18 +31,20 @@ type tally[K comparable] struct {
 	seed    maphash.Seed
 
 	overflowed bool
-	others     traffic
+	others     digest.Amount
 	threshold  uint64   // the greatest weight that was dropped
 	weights    []uint64 // scratch space for finding the median
 }
 
 type tallyEntry[K comparable] struct {
 	key K
-	traffic
-	credit uint64 // the threshold when it entered
+	digest.Amount
+	credit uint64      // the threshold when it entered
+	opener flow.Opener // of a flow, once opened
+	opened bool
 }
 
-func (e *tallyEntry[K]) weight() uint64 { return plus(e.credit, e.bytes) }
+func (e *tallyEntry[K]) weight() uint64 { return digest.Plus(e.credit, e.Bytes) }
 
 func newTally[K comparable](limit int, ranks bool) *tally[K] {
 	return &tally[K]{limit: limit, ranks: ranks, slots: make([]uint32, 128), seed: maphash.MakeSeed()}
@@ -62,15 +58,17 @@ func (t *tally[K]) distinct() uint64 {
 	return uint64(len(t.entries))
 }
 
-func (t *tally[K]) add(key K, amount traffic) {
+// add returns the key's entry, valid until the next call, or nil if the tally has
+// stopped working.
+func (t *tally[K]) add(key K, amount *digest.Amount) *tallyEntry[K] {
 	if t.overflowed && !t.ranks {
-		return
+		return nil
 	}
 	slot := t.slot(key)
 	if *slot == 0 {
 		if len(t.entries) == t.limit && !t.ranks {
 			t.overflowed, t.entries, t.slots = true, nil, nil
-			return
+			return nil
 		}
 		if len(t.entries) == t.limit || 2*len(t.entries) >= len(t.slots) {
 			t.makeRoom()
@@ -79,7 +77,17 @@ func (t *tally[K]) add(key K, amount traffic) {
 		t.entries = append(t.entries, tallyEntry[K]{key: key, credit: t.threshold})
 		*slot = uint32(len(t.entries))
 	}
-	t.entries[*slot-1].add(amount)
+	e := &t.entries[*slot-1]
+	e.Add(amount)
+	return e
+}
+
+// find returns a key's entry in a tally that ranks, or nil.
+func (t *tally[K]) find(key K) *tallyEntry[K] {
+	if slot := *t.slot(key); slot != 0 {
+		return &t.entries[slot-1]
+	}
+	return nil
 }
 
 // slot returns the slot that holds key, or the free one where it belongs.
@@ -117,7 +125,7 @@ func (t *tally[K]) dropLighterHalf() {
 	t.entries = slices.DeleteFunc(t.entries, func(e tallyEntry[K]) bool {
 		drop := e.weight() <= t.threshold
 		if drop {
-			t.others.add(e.traffic)
+			t.others.Add(&e.Amount)
 		}
 		return drop
 	})

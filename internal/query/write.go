@@ -2,10 +2,7 @@ package query
 
 import (
 	"bufio"
-	"encoding/csv"
 	"io"
-	"strconv"
-	"strings"
 
 	"github.com/flowhall/flowhall/internal/safetext"
 )
@@ -33,23 +30,10 @@ func (r *Report) Write(w io.Writer, format string) error {
 }
 
 func (r *Report) writeCSV(out io.Writer) error {
-	rows := csv.NewWriter(out) // it keeps the first error too
-	_ = rows.Write([]string{"key", "name", "packets", "bytes"})
-	for _, row := range r.Rows {
-		_ = rows.Write([]string{row.Key, cell(row.Name), strconv.FormatUint(row.Packets, 10), strconv.FormatUint(row.Bytes, 10)})
-	}
-	rows.Flush()
-	return rows.Error()
-}
-
-// cell puts an apostrophe wherever a spreadsheet could see a formula begin: at
-// the start, and after a semicolon, on which it splits in many locales.
-func cell(text string) string {
-	parts := strings.Split(safetext.Printable(text), ";")
-	for i, part := range parts {
-		if strings.IndexAny(strings.TrimLeft(part, ` "`), "=+-@") == 0 {
-			parts[i] = "'" + part
+	return safetext.WriteCSV(out, func(write func(...any)) {
+		write("key", "name", "packets", "bytes")
+		for _, row := range r.Rows {
+			write(row.Key, row.Name, row.Packets, row.Bytes)
 		}
-	}
-	return strings.Join(parts, ";")
+	})
 }

@@ -10,7 +10,7 @@ import (
 
 func written(t *testing.T, format, name string) string {
 	t.Helper()
-	r := Report{By: ByHost, Start: time.Unix(0, 0), Bytes: 1, Rows: []Row{{"10.0.0.1", name, 1, 1}}}
+	r := Report{By: ByHost, Start: time.Unix(0, 0), Bytes: 1, Rows: []Row{plainRow("10.0.0.1", name, 1, 1)}}
 	var out strings.Builder
 	if err := r.Write(&out, format); err != nil {
 		t.Fatal(err)

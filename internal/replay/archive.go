@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/flowhall/flowhall/aar"
+	"github.com/flowhall/flowhall/internal/search"
 )
 
 // LogsFolder is the folder of a data folder that holds its recording.
@@ -28,6 +30,19 @@ type Segment struct {
 }
 
 func (s *Segment) name() string { return strings.TrimSuffix(filepath.Base(s.Path), ".dlm") }
+
+// DiskSize returns the bytes of the log and of its summary file.
+func (s *Segment) DiskSize() int64 {
+	if info, err := os.Stat(summaryPath(s.Path)); err == nil {
+		return s.Size + info.Size()
+	}
+	return s.Size
+}
+
+// replacedBy reports whether a later look at the log shows other than growth.
+func (s *Segment) replacedBy(later *Segment) bool {
+	return s != later && (s.Closed || s.Keyframes[0].ID != later.Keyframes[0].ID)
+}
 
 func (s *Segment) compare(other *Segment) int {
 	return cmp.Or(cmp.Compare(s.Start(), other.Start()), cmp.Compare(other.End, s.End), cmp.Compare(s.Path, other.Path))
@@ -78,6 +93,9 @@ type Archive struct {
 	isFolder  bool
 	catalogue atomic.Pointer[Catalogue]
 	summaries summaries
+	index     search.Index
+	tail      tail
+	turns     chan struct{} // one for each stretch that queries are reading
 
 	refreshing sync.Mutex
 	editing    sync.Mutex // held while a log is tagged, dropped or rotated
@@ -90,7 +108,7 @@ func OpenArchive(path string) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Archive{path: path, isFolder: info.IsDir()}
+	a := &Archive{path: path, isFolder: info.IsDir(), turns: make(chan struct{}, max(runtime.GOMAXPROCS(0)-1, 1))}
 	if logs, err := os.Stat(filepath.Join(path, LogsFolder)); err == nil && logs.IsDir() {
 		a.path = filepath.Join(path, LogsFolder)
 	}

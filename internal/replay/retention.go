@@ -14,7 +14,7 @@ import (
 type Retention struct {
 	RotateEvery time.Duration // and at an eighth of MaxSize, or maxLogSize
 	MaxAge      time.Duration
-	MaxSize     int64 // of the logs that are not kept for their tags
+	MaxSize     int64 // of the logs that are not kept for their tags, with their summaries
 	// TagQuota is the most bytes of logs with tags that are kept whatever their
 	// age. Beyond it the oldest of them count as any other.
 	TagQuota int64
@@ -32,11 +32,12 @@ func (r Retention) full(segment *Segment) bool {
 func (r Retention) expired(segments []*Segment, now time.Time) (drop []*Segment) {
 	var size, tagged int64
 	for i, segment := range slices.Backward(segments) {
-		if len(segment.Tags) > 0 && tagged+segment.Size <= r.TagQuota {
-			tagged += segment.Size
+		onDisk := segment.DiskSize()
+		if len(segment.Tags) > 0 && tagged+onDisk <= r.TagQuota {
+			tagged += onDisk
 			continue
 		}
-		size += segment.Size
+		size += onDisk
 		if segment.Closed && i < len(segments)-1 && (size > r.MaxSize || now.Sub(utc(int64(segment.End))) > r.MaxAge) {
 			drop = append(drop, segment)
 		}
@@ -60,10 +61,16 @@ func (a *Archive) prune(r Retention, now time.Time) (*Catalogue, error) {
 	return catalogue, errors.Join(err, refreshErr)
 }
 
-// RemoveLog removes a .dlm file and its index.
+// RemoveLog removes a .dlm file, its index and its summary.
 func RemoveLog(path string) error {
 	if err := os.Remove(aar.IndexPath(path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return os.Remove(path)
+	// The log goes first: whoever is saving its summary looks for it afterwards.
+	err := os.Remove(path)
+	removeTemporaries(summaryPath(path), 0)
+	if summaryErr := os.Remove(summaryPath(path)); !errors.Is(summaryErr, fs.ErrNotExist) {
+		return errors.Join(err, summaryErr)
+	}
+	return err
 }

@@ -3,28 +3,37 @@ package replay
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"slices"
+	"io/fs"
 	"time"
 
-	"github.com/flowhall/flowhall/aar"
 	"github.com/flowhall/flowhall/gamestate"
-	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/digest"
 	"github.com/flowhall/flowhall/internal/when"
 )
 
-// A Scan is an ingest.Source of an Archive's Batches.
+// A Scan is an ingest.Source of an Archive's Batches, and a digest.Source.
+//
+// Scans take turns, stretch by stretch, so that they leave a core to the tick. A
+// turn includes the reader's work between calls of Next, so the reader must not
+// wait there, nor leave a Scan half read without closing it.
 type Scan struct {
 	// Progress, if set, is told how many of the bytes to be read are done.
 	Progress func(read, size int64)
 
-	read, size int64
-	ctx        context.Context
-	stretches  []stretch // still to be read
-	reader     *reader
-	reading    bool // within a stretch
-	warn       func(string)
+	digester
+	ctx       context.Context
+	warn      func(string)
+	stretches []stretch // still to be read
+	shortcut  digest.Shortcut
+	table     digest.Table
+
+	current *stretch // whose Batches are being read, or nil
+	inTurn  bool
+	// Bytes of Batches: those read, those to the end of the current stretch, and all.
+	read, through, size int64
 }
 
 // Scan returns at least the Batches with data times from from up to to, either
@@ -38,7 +47,7 @@ func (a *Archive) Scan(ctx context.Context, from, to time.Time, warn func(string
 		warn(problem.Error())
 	}
 	first, limit := when.Seconds(from, to)
-	s := &Scan{ctx: ctx, warn: warn}
+	s := &Scan{digester: digester{archive: a}, ctx: ctx, warn: warn}
 	for _, stretch := range stretches {
 		for _, loss := range stretch.losses {
 			warn(loss.String())
@@ -50,32 +59,38 @@ func (a *Archive) Scan(ctx context.Context, from, to time.Time, warn func(string
 	return s, nil
 }
 
-// Close releases the Scan's file.
+// Size returns the bytes of Batches that the Scan covers.
+func (s *Scan) Size() int64 { return s.size }
+
+// Offer implements digest.Source.
+func (s *Scan) Offer(shortcut digest.Shortcut) { s.shortcut = shortcut }
+
+// Close releases the Scan's file, and saves the Digests that it made.
 func (s *Scan) Close() {
-	if s.reader != nil {
-		s.reader.close()
+	s.endTurn()
+	if s.close(); s.shortcut.Take != nil {
+		s.archive.saveAll()
 	}
-	s.reader = nil
 }
 
 // Next implements ingest.Source.
 func (s *Scan) Next() (*flow.Batch, error) {
 	for s.ctx.Err() == nil {
-		if !s.reading {
+		if s.current == nil {
 			if err := s.nextStretch(); err != nil {
+				s.endTurn()
 				return nil, err
 			}
+			continue
 		}
 		m, err := s.reader.next()
 		switch {
 		case errors.Is(err, io.EOF) || m.Keyframe != nil:
-			s.reading = false
+			s.endStretch()
 		case err != nil:
 			return nil, err
 		case m.ID == trafficID:
-			if s.read += int64(len(m.Data)); s.Progress != nil {
-				s.Progress(s.read, s.size)
-			}
+			s.advance(s.read + int64(len(m.Data)))
 			if traffic, ok := s.reader.decode(&m).(gamestate.Traffic); ok {
 				return traffic.Batch, nil
 			}
@@ -85,66 +100,68 @@ func (s *Scan) Next() (*flow.Batch, error) {
 	return nil, s.ctx.Err()
 }
 
-func (s *Scan) nextStretch() (err error) {
-	if len(s.stretches) == 0 {
+func (s *Scan) advance(read int64) {
+	if s.read = min(read, s.through); s.Progress != nil {
+		s.Progress(s.read, s.size)
+	}
+}
+
+// nextStretch makes the next stretch current, unless its Table stands for it.
+func (s *Scan) nextStretch() error {
+	if s.endTurn(); len(s.stretches) == 0 {
 		return io.EOF
 	}
-	stretch := s.stretches[0]
-	s.stretches, s.reading = s.stretches[1:], true
-	if s.reader == nil || s.reader.segment != stretch.segment {
-		s.Close()
-		if s.reader, err = openSegment(stretch.segment, ""); err != nil {
-			return err
+	if err := s.archive.takeTurn(s.ctx); err != nil {
+		return err
+	}
+	stretch := &s.stretches[0]
+	s.stretches, s.through, s.inTurn = s.stretches[1:], s.through+stretch.size, true
+	taken, err := s.offer(stretch)
+	if err == nil && !taken {
+		if _, err = s.open(stretch); err == nil {
+			s.current = stretch
+			return nil
 		}
 	}
-	_, err = s.reader.jump(stretch.keyframe)
+	if s.advance(s.through); errors.Is(err, fs.ErrNotExist) && s.archive.isFolder {
+		s.warn(fmt.Sprintf("%s was dropped while it was read, so its traffic from %s is missing", stretch.segment.Path, stamp(int64(stretch.keyframe.Time))))
+		return nil
+	}
 	return err
 }
 
-// DataSpan returns the first and last second that hold traffic or were recorded.
-func (a *Archive) DataSpan(ctx context.Context) (start, end time.Time, err error) {
-	catalogue, stretches, err := a.summarise(ctx)
-	if err != nil || len(stretches) == 0 {
-		return start, end, err
+func (s *Scan) offer(stretch *stretch) (taken bool, err error) {
+	if s.shortcut.Take == nil || !stretch.finished {
+		return false, nil
 	}
-	first, last, _ := catalogue.Span()
-	for _, stretch := range stretches {
-		first, last = min(first, stretch.earliest), max(last, stretch.latest)
+	// The Batches tell of any fault when they are read.
+	if s.use(s.ctx, stretch, func(d *digest.Digest) error { return s.table.Read(d, s.shortcut.Prefixes) }) != nil || !s.table.Complete {
+		return false, s.ctx.Err()
 	}
-	return utc(first), utc(last), nil
+	return s.shortcut.Take(&s.table)
 }
 
-// Knowledge returns the subnets and names as they were just before a time, or at
-// the end for the zero time. What cannot be read is left out.
-func (a *Archive) Knowledge(before time.Time) gamestate.Knowledge {
-	knowledge := gamestate.Knowledge{Learned: hosts.NewLearned()}
-	_, limit := when.Seconds(time.Time{}, before)
-	catalogue := a.Catalogue()
-	if len(catalogue.Segments) == 0 {
-		return knowledge
+func (s *Scan) endStretch() {
+	if s.read < s.through { // the file has changed without showing it, as on a failing disk
+		s.warn(fmt.Sprintf("%s is damaged after %s, and some traffic is missing; check it with flowhall log verify", s.current.segment.Path, stamp(int64(s.current.keyframe.Time))))
 	}
-	r, err := openSegment(catalogue.at(limit-1), "")
-	if err != nil {
-		return knowledge
-	}
-	defer r.close()
-	for i, keyframe := range slices.Backward(r.segment.Keyframes) {
-		if int64(keyframe.Time) >= limit && i > 0 {
-			continue
-		}
-		m, _ := r.jump(keyframe)
-		snapshot, _ := unpackState(m.Data)
-		if known, err := gamestate.KnowledgeOf(snapshot); err == nil {
-			knowledge = known
-			break
-		}
-	}
-	_ = r.each(func(m *aar.Message) error { // names are no reason to fail a query
-		if int64(m.Time) >= limit {
-			return io.EOF
-		}
-		knowledge.Step(r.decode(m))
-		return nil
-	})
-	return knowledge
+	s.read, s.current = s.through, nil
 }
+
+func (s *Scan) endTurn() {
+	if s.inTurn {
+		s.archive.endTurn()
+	}
+	s.inTurn = false
+}
+
+func (a *Archive) takeTurn(ctx context.Context) error {
+	select {
+	case a.turns <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (a *Archive) endTurn() { <-a.turns }

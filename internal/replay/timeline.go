@@ -3,13 +3,9 @@ package replay
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"time"
 
 	"github.com/flowhall/flowhall/hierarchy"
-	"github.com/flowhall/flowhall/hosts"
-	"github.com/flowhall/flowhall/ingest/flow"
 )
 
 // MaxBuckets is the most points of a Timeline.
@@ -67,6 +63,7 @@ func (a *Archive) Timeline(ctx context.Context, from, to int64, buckets int, sub
 	}
 	if subject.Level() == hierarchy.Network {
 		t.addTotals(stretches)
+		a.saveAll()
 	} else if err := t.addSubject(ctx, a, subject); err != nil {
 		return nil, err
 	}
@@ -111,43 +108,6 @@ func (t *Timeline) addTotals(stretches []stretch) {
 	}
 }
 
-func (t *Timeline) addSubject(ctx context.Context, a *Archive, subject hierarchy.ID) error {
-	scan, err := a.Scan(ctx, t.From, utc(t.end()), func(string) {}) // losses show as gaps
-	if err != nil {
-		return err
-	}
-	defer scan.Close()
-	directory := a.Knowledge(utc(t.end())).Directory()
-	for {
-		batch, err := scan.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		for _, sum := range sumRecords(batch, func(key *flow.Key) bool { return takesPart(subject, key, directory) }) {
-			t.add(sum)
-		}
-	}
-}
-
-func takesPart(subject hierarchy.ID, key *flow.Key, directory *hosts.Directory) bool {
-	if subject.Level() == hierarchy.Flow || subject.Key().Site != key.Site {
-		return subject.Key() == *key
-	}
-	for _, addr := range key.Addr {
-		if subject.Level() == hierarchy.Host && addr == subject.Addr() ||
-			subject.Level() == hierarchy.Subnet && subject.Holds(hierarchy.HostID(key.Site, addr)) && isSubnet(subject, directory.SubnetOf(addr)) {
-			return true
-		}
-	}
-	return false
-}
-
-func isSubnet(id hierarchy.ID, subnet hosts.Subnet) bool {
-	return subnet.AS == id.AS() && (subnet.AS != 0 || subnet.Prefix == id.Prefix())
-}
-
 // cover notes the gaps, and returns how many seconds of each bucket are recorded.
 func (t *Timeline) cover(stretches []stretch) []int64 {
 	recorded := make([]int64, len(t.Bytes))
@@ -167,6 +127,13 @@ func (t *Timeline) cover(stretches []stretch) []int64 {
 		covered = max(covered, s.end+1)
 	}
 	return recorded
+}
+
+// RecordedSeconds returns how many of the seconds [from, to) were recorded.
+func (a *Archive) RecordedSeconds(ctx context.Context, from, to int64) (int64, error) {
+	_, stretches, err := a.summarise(ctx)
+	whole := Timeline{From: utc(from), Step: max(to-from, 0), Bytes: make([]uint64, 1)}
+	return whole.cover(stretches)[0], err
 }
 
 // addGap merges gaps that are less than a bucket apart.

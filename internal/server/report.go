@@ -2,8 +2,11 @@ package server
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"net/http"
 
+	"github.com/flowhall/flowhall/hierarchy/filter"
 	"github.com/flowhall/flowhall/internal/query"
 )
 
@@ -12,40 +15,57 @@ var reportTypes = map[string]string{"json": "application/json", "csv": "text/csv
 // queued lets a request that scans the recording wait for its turn.
 func (s *Server) queued(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		select {
-		case s.queries <- struct{}{}:
-			defer func() { <-s.queries }()
+		_ = s.inTurn(r.Context(), func() error { // fails only if the client has gone
 			next(w, r)
-		case <-r.Context().Done():
-		}
+			return nil
+		})
 	}
 }
 
-func (s *Server) report(w http.ResponseWriter, r *http.Request) {
-	options, err := query.ParseOptions(r.URL.Query().Get)
-	if err != nil {
+func (s *Server) inTurn(ctx context.Context, work func() error) error {
+	select {
+	case s.queries <- struct{}{}:
+		defer func() { <-s.queries }()
+		return work()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// refuseMistake answers 400, with the column if the mistake is in a filter.
+func refuseMistake(w http.ResponseWriter, r *http.Request, err error) {
+	if mistake, ok := errors.AsType[*filter.Error](err); ok {
+		answer(w, http.StatusBadRequest, map[string]any{"error": mistake.Error(), "column": mistake.Column})
+	} else {
 		refuse(w, r, http.StatusBadRequest, err.Error())
+	}
+}
+
+// reportOptions reads a report's parameters, or else refuses the request.
+func (s *Server) reportOptions(w http.ResponseWriter, r *http.Request) (options query.Options, ok bool) {
+	options, err := query.ParseOptions(r.URL.Query().Get)
+	if err == nil && options.Relative() {
+		start, end, spanErr := s.Archive.DataSpan(r.Context())
+		err = cmp.Or(spanErr, options.Anchor(start, end, warner(w)))
+	}
+	if err != nil {
+		refuseMistake(w, r, err)
+	}
+	return options, err == nil
+}
+
+func (s *Server) report(w http.ResponseWriter, r *http.Request) {
+	options, ok := s.reportOptions(w, r)
+	if !ok {
 		return
 	}
-	warn := warner(w)
-	if options.Relative() {
-		start, end, err := s.Archive.DataSpan(r.Context())
-		if err == nil {
-			err = options.Anchor(start, end, warn)
-		}
-		if err != nil {
-			refuse(w, r, http.StatusBadRequest, err.Error())
-			return
-		}
-	}
-	scan, err := s.Archive.Scan(r.Context(), options.From, options.To, warn)
+	scan, err := s.Archive.Scan(r.Context(), options.From, options.To, warner(w))
 	if err != nil {
 		refuse(w, r, http.StatusInternalServerError, err.Error())
 		return
 	}
-	defer scan.Close()
 	report, err := query.Run(r.Context(), scan, s.Archive.Knowledge(options.To).Directory(), options)
-	if err != nil {
+	if scan.Close(); err != nil {
 		refuse(w, r, http.StatusInternalServerError, err.Error())
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/flowhall/flowhall/aar"
+	"github.com/flowhall/flowhall/ingest"
 	"github.com/flowhall/flowhall/internal/replay"
 )
 
@@ -51,4 +52,13 @@ func OpenRecording(path string) (*replay.Archive, error) {
 		return nil, fmt.Errorf("%s: it is a directory, and holds no recording", path)
 	}
 	return archive, nil
+}
+
+// ForQuery returns the Set as a source that, for a lone recording, is a
+// digest.Source too.
+func (s *Set) ForQuery() ingest.Source {
+	if scan, ok := s.merged.(*replay.Scan); ok {
+		return scan
+	}
+	return s
 }

@@ -1,0 +1,75 @@
+package digest
+
+import (
+	"encoding/binary"
+	"maps"
+	"net/netip"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/flowhall/flowhall/hosts"
+)
+
+// A Name is what was known of an address at the end of a stretch.
+type Name struct {
+	Addr  netip.Addr
+	Text  string
+	AS    uint32
+	Owner string // of the AS
+}
+
+// The options are fixed and valid, so neither constructor fails.
+var (
+	packer = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderCRC(false), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+		return encoder
+	})
+	unpacker = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxSection), zstd.WithDecoderConcurrency(1))
+		return decoder
+	})
+)
+
+// encodeNames keeps what is known of the hosts, and of the addresses that were
+// named without traffic: a reverse look-up can come a stretch late.
+func encodeNames(sorted []Host, told map[netip.Addr]bool, directory *hosts.Directory) []byte {
+	var b []byte
+	add := func(addr netip.Addr) {
+		name, as := directory.HostName(addr), directory.SubnetOf(addr).AS
+		if (name != "" || as != 0) && len(b) < maxSection/2 {
+			b = binary.AppendUvarint(appendText(appendText(b, addr.AsSlice()), name), uint64(as))
+			b = appendText(b, directory.Owner(as))
+		}
+	}
+	for _, host := range sorted {
+		add(host.Addr)
+		delete(told, host.Addr)
+	}
+	for _, addr := range slices.SortedFunc(maps.Keys(told), netip.Addr.Compare) {
+		add(addr)
+	}
+	if len(b) == 0 {
+		return nil
+	}
+	return packer().EncodeAll(b, nil)
+}
+
+// Names returns the addresses that had a name or an autonomous system.
+func (d *Digest) Names() (names []Name, err error) {
+	packed, err := d.read(nameSection, nil)
+	if err != nil || len(packed) == 0 {
+		return nil, err
+	}
+	plain, err := unpacker().DecodeAll(packed, nil)
+	c := cursor{rest: plain, short: err != nil}
+	for len(c.rest) > 0 && !c.short {
+		addr, _ := netip.AddrFromSlice(c.text())
+		names = append(names, Name{addr, string(c.text()), uint32(c.number()), string(c.text())})
+	}
+	if c.short {
+		return nil, ErrDamaged
+	}
+	return names, nil
+}

@@ -1,0 +1,181 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/flowhall/flowhall/hierarchy/filter"
+	"github.com/flowhall/flowhall/hosts"
+	"github.com/flowhall/flowhall/ingest"
+	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/digest"
+)
+
+// A scan takes the traffic of a range through a filter into tallies.
+//
+// Most flows are counted part by part, as they come. Where the answer depends
+// on a whole flow (its total, who opened it, a name that comes later), its parts
+// wait in pending until the end.
+type scan struct {
+	tallies
+	from, to    int64 // the seconds [from, to) count
+	first, last int64 // of those, the ones that hold data
+	limit       int
+
+	filter *filter.Filter
+	bounds []netip.Prefix // if any, each picked flow has an end in one
+	byKey  bool           // the filter needs only a flow's key
+
+	pending      *digest.Sums // or nil
+	decidedEarly bool         // pending was full, and the filter saw parts of flows
+}
+
+// newScan returns a scan that can give rows of some kinds.
+func newScan(directory *hosts.Directory, o Options, limit int, kinds ...string) *scan {
+	s := &scan{
+		tallies: newTallies(directory, o.Filter.Named(), limit, kinds),
+		from:    firstSecond(o.From, math.MinInt64), to: firstSecond(o.To, math.MaxInt64),
+		first: math.MaxInt64, last: math.MinInt64, limit: limit, filter: o.Filter,
+	}
+	s.bounds, _ = o.Filter.Hosts()
+	return s
+}
+
+// firstSecond returns the first second that starts at or after a limit.
+func firstSecond(limit time.Time, unlimited int64) int64 {
+	if limit.IsZero() {
+		return unlimited
+	}
+	return limit.Add(time.Second - 1).Unix()
+}
+
+func (s *scan) read(ctx context.Context, source ingest.Source) error {
+	digested, recorded := source.(digest.Source)
+	if recorded {
+		digested.Offer(digest.Shortcut{Prefixes: s.bounds, Take: s.takeTable})
+	}
+	s.byKey = !s.filter.NeedsTotals() && !s.filter.NeedsOpener() && (recorded || !s.filter.NeedsNames())
+	// A flow's row needs its opener, which a direction that is not picked may show.
+	if !s.byKey || s.services != nil || s.peers != nil || s.flows != nil && s.filter != nil {
+		s.pending = new(digest.Sums)
+	}
+	for ctx.Err() == nil {
+		batch, err := source.Next()
+		if errors.Is(err, io.EOF) {
+			s.settle()
+			return nil
+		} else if err != nil {
+			return err
+		}
+		s.addBatch(batch)
+	}
+	return context.Cause(ctx)
+}
+
+func (s *scan) addBatch(b *flow.Batch) {
+	if s.from <= b.Time && b.Time < s.to {
+		s.addFrames(&digest.Head{Frames: b.Frames, WireBytes: b.WireBytes, Records: b.Exported, First: b.Time, Last: b.Time})
+	}
+	if first, last := b.Span(); last < s.from || first >= s.to {
+		return
+	}
+	var f digest.Flow
+	for i := range b.Records {
+		if !f.Take(b, i, s.from, s.to) {
+			continue
+		}
+		if len(b.Exports) > 0 {
+			total := f.Total()
+			s.first, s.last = min(s.first, total.First), max(s.last, total.Last)
+		}
+		if len(s.bounds) == 0 || within(s.bounds, f.Key.Addr[0]) || within(s.bounds, f.Key.Addr[1]) {
+			s.add(&f)
+		}
+	}
+}
+
+func within(prefixes []netip.Prefix, addr netip.Addr) bool {
+	return slices.ContainsFunc(prefixes, func(prefix netip.Prefix) bool { return prefix.Contains(addr) })
+}
+
+func (s *scan) addFrames(h *digest.Head) {
+	s.first, s.last = min(s.first, h.First), max(s.last, h.Last)
+	s.totals.Frames += h.Frames
+	s.totals.WireBytes += h.WireBytes
+	s.totals.Records += h.Records
+}
+
+// takeTable counts a stretch from its Table, if all of it lies in the range.
+func (s *scan) takeTable(t *digest.Table) (bool, error) {
+	if t.First < s.from || t.Last >= s.to {
+		return false, nil
+	}
+	s.addFrames(&t.Head)
+	if s.pending != nil {
+		return true, t.Each(func(f *digest.Flow, _ [2]int) { s.add(f) })
+	}
+	// A host is looked up once for the Table, rather than once for each flow.
+	s.tableHosts = append(s.tableHosts[:0], make([]digest.Amount, len(t.Hosts))...)
+	err := t.Each(func(f *digest.Flow, ends [2]int) {
+		if amount := s.picked(f); amount.Seen {
+			s.countFlow(f, &amount)
+			if s.tableHosts[ends[0]].Add(&amount); ends[1] != ends[0] {
+				s.tableHosts[ends[1]].Add(&amount)
+			}
+		}
+	})
+	for i, host := range t.Hosts {
+		if s.tableHosts[i].Seen {
+			s.hosts.add(keyOfHost(host.Site, host.Addr), &s.tableHosts[i])
+		}
+	}
+	return true, err
+}
+
+func (s *scan) add(f *digest.Flow) {
+	switch {
+	case s.pending == nil:
+		s.decide(f)
+	case !s.byKey || s.filter.Match(&filter.Flow{Key: f.Key}, s.directory) != [2]bool{}:
+		if s.pending.Add(f); len(s.pending.Flows()) > s.limit {
+			s.pending.Shed(s.limit/2, s.decide)
+			s.decidedEarly = !s.byKey
+		}
+	}
+}
+
+func (s *scan) settle() {
+	if s.pending != nil {
+		flows := s.pending.Flows()
+		for i := range flows {
+			s.decide(&flows[i])
+		}
+	}
+	s.pending = nil
+}
+
+func (s *scan) decide(f *digest.Flow) {
+	if amount := s.picked(f); amount.Seen {
+		s.countFlow(f, &amount)
+		addToEnds(s.hosts, keyOfHost(f.Key.Site, f.Key.Addr[0]), keyOfHost(f.Key.Site, f.Key.Addr[1]), &amount)
+	}
+}
+
+// picked returns what the filter picks of a flow.
+func (s *scan) picked(f *digest.Flow) (amount digest.Amount) {
+	total := f.Total()
+	if s.filter == nil {
+		return total
+	}
+	for side, picked := range s.filter.Match(&filter.Flow{Key: f.Key, Opener: f.Opener.Side, Packets: total.Packets, Bytes: total.Bytes}, s.directory) {
+		if picked {
+			amount.Add(&f.Sent[side])
+		}
+	}
+	return amount
+}

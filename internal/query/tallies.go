@@ -1,0 +1,115 @@
+package query
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/flowhall/flowhall/hosts"
+	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/digest"
+)
+
+// byPair is the kind of row of Changes.NewPeers.
+const byPair = "pair"
+
+// tallies sum the traffic that was picked. Those that no row needs are nil.
+type tallies struct {
+	directory *hosts.Directory
+	named     []netip.Prefix // the near ends of peers; if none, all local addresses
+
+	totals        Report
+	distinctFlows *flowSet
+	hosts         *tally[endKey]
+	tableHosts    []digest.Amount // scratch space
+
+	subnets, peers *tally[endKey]
+	flows          *tally[flowKey]
+	services       *tally[serviceKey]
+	peerServices   *tally[peerServiceKey]
+	pairs          *tally[pairKey]
+}
+
+func newTallies(directory *hosts.Directory, named []netip.Prefix, limit int, kinds []string) tallies {
+	t := tallies{
+		directory: directory, named: named, distinctFlows: newFlowSet(flowsPerKey * limit),
+		hosts: newTally[endKey](limit, slices.Contains(kinds, ByHost)),
+	}
+	for _, kind := range kinds {
+		switch kind {
+		case BySubnet:
+			t.subnets = newTally[endKey](limit, true)
+		case ByFlow:
+			t.flows = newTally[flowKey](limit, true)
+		case ByService:
+			t.services = newTally[serviceKey](limit, true)
+		case ByPeer:
+			t.peers, t.peerServices = newTally[endKey](limit, true), newTally[peerServiceKey](limit, true)
+		case byPair:
+			t.pairs = newTally[pairKey](limit, true)
+		}
+	}
+	return t
+}
+
+// countFlow adds some of a flow's traffic to all tallies but the hosts'.
+func (t *tallies) countFlow(f *digest.Flow, amount *digest.Amount) {
+	key := &f.Key
+	t.totals.Packets, t.totals.Bytes = digest.Plus(t.totals.Packets, amount.Packets), digest.Plus(t.totals.Bytes, amount.Bytes)
+	t.totals.Estimated = t.totals.Estimated || f.Sampled
+	t.distinctFlows.add(key)
+	if t.flows != nil {
+		if e := t.flows.add(keyOfFlow(key), amount); !e.opened || f.Opener.Evidence > e.opener.Evidence {
+			e.opener, e.opened = f.Opener, true
+		}
+	}
+	if t.subnets != nil {
+		addToEnds(t.subnets, t.subnetOf(key, 0), t.subnetOf(key, 1), amount)
+	}
+	if t.services != nil {
+		t.services.add(keyOfService(f), amount)
+	}
+	if t.peers != nil {
+		t.countPeers(f, amount)
+	}
+	if t.pairs != nil {
+		t.pairs.add(pairKey{keyOfHost(key.Site, key.Addr[0]), keyOfHost(key.Site, key.Addr[1])}, amount)
+	}
+}
+
+func addToEnds(t *tally[endKey], first, second endKey, amount *digest.Amount) {
+	t.add(first, amount)
+	if second != first {
+		t.add(second, amount)
+	}
+}
+
+func (t *tallies) subnetOf(key *flow.Key, side int) endKey {
+	return keyOfSubnet(key.Site, t.directory.SubnetOf(key.Addr[side]))
+}
+
+// countPeers counts a flow for each end whose other end is near.
+func (t *tallies) countPeers(f *digest.Flow, amount *digest.Amount) {
+	counted := false
+	for side, addr := range f.Key.Addr {
+		if other := f.Key.Addr[1-side]; t.isNear(other) && (!counted || addr != other) {
+			peer := keyOfHost(f.Key.Site, addr)
+			t.peers.add(peer, amount)
+			t.peerServices.add(peerServiceKey{peer, keyOfService(f)}, amount)
+			counted = true
+		}
+	}
+	if !counted {
+		t.peers.others.Add(amount)
+	}
+}
+
+func (t *tallies) isNear(addr netip.Addr) bool {
+	if len(t.named) == 0 {
+		return t.isLocal(addr)
+	}
+	return within(t.named, addr)
+}
+
+func (t *tallies) isLocal(addr netip.Addr) bool {
+	return t.directory.SubnetOf(addr).Scope == hosts.Local
+}
