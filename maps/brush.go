@@ -3,98 +3,148 @@ package maps
 import (
 	"math"
 	"slices"
-
-	"github.com/flowhall/flowhall/maps/internal/mapfile"
 )
-
-// A Brush is a convex solid.
-type Brush struct {
-	Faces []Face `json:"faces"`
-}
-
-// A Face is one side of a Brush. Its Points run anticlockwise from outside.
-type Face struct {
-	Texture  string   `json:"texture"`
-	Normal   Vector   `json:"normal"`
-	Distance float64  `json:"distance"`
-	Points   []Vector `json:"points"`
-}
 
 const (
 	onPlane  = 0.01    // how far a point may be from a plane that it lies on
-	farAway  = 1 << 20 // beyond every coordinate
+	farAway  = 1 << 21 // beyond every coordinate
 	minFaces = 4
 )
 
-// newBrush works out the faces' polygons, relative to origin.
-func newBrush(drawn mapfile.Brush, origin Vector) (Brush, error) {
-	var planes []Face
-	for _, face := range drawn.Faces {
-		a, b, c := Vector(face.Points[0]), Vector(face.Points[1]), Vector(face.Points[2])
-		normal := a.minus(b).cross(c.minus(b))
-		if normal.length() < onPlane {
-			return Brush{}, mistake(drawn.Line, "the three points of a brush's face lie on one line")
-		}
-		normal = normal.unit()
-		planes = append(planes, Face{Texture: face.Texture, Normal: normal, Distance: normal.dot(a.minus(origin))})
-	}
-	var brush Brush
-	for i, face := range planes {
-		face.Points = face.wholePlane()
-		for j := range planes {
-			if j != i {
-				face.Points = planes[j].clip(face.Points)
-			}
-		}
-		for j := range face.Points {
-			face.Points[j] = face.Points[j].rounded()
-		}
-		if len(face.Points) >= 3 {
-			brush.Faces = append(brush.Faces, face)
-		}
-	}
-	if box := bounds(brush); len(brush.Faces) < minFaces || box.Max.minus(box.Min).length() > farAway/2 {
-		return Brush{}, mistake(drawn.Line, "a brush's faces enclose no volume")
-	}
-	return brush, nil
+// A piece is a brush or a patch, in the map's coordinates.
+type piece struct {
+	Box
+	sides    []side    // of a brush
+	surfaces []surface // what is seen
+	solids   []hull    // what stops a walker
 }
 
-// wholePlane returns a square on the face's plane that is larger than any map.
-func (f *Face) wholePlane() []Vector {
+// A plane has the space behind it.
+type plane struct {
+	normal   Vector
+	distance float64
+}
+
+func (p plane) height(point Vector) float64 { return p.normal.dot(point) - p.distance }
+
+type side struct {
+	plane
+	texture string
+	seen    bool
+}
+
+// A surface is triangles of one texture, anticlockwise from the front.
+type surface struct {
+	texture         string
+	points, normals []Vector
+	triangles       []uint32
+}
+
+// A hull is a convex volume.
+type hull struct {
+	Box
+	planes []plane
+}
+
+// newBrush returns the space behind all sides, or nil if that is flat or endless.
+func newBrush(sides []side, solid bool, work *budget) *piece {
+	brush := &piece{Box: nothing}
+	var planes []plane
+	var polygon, spare []Vector
+	for i, face := range sides {
+		polygon = face.square(polygon[:0])
+		for j, other := range sides {
+			if face.normal.dot(other.normal) > 1-1e-9 && math.Abs(face.distance-other.distance) < onPlane {
+				if j < i { // the same face twice
+					polygon = polygon[:0]
+				}
+				continue
+			}
+			if !work.spend(1 + len(polygon)) {
+				return nil
+			}
+			polygon, spare = other.clip(polygon, spare[:0]), polygon
+		}
+		if len(polygon) < 3 {
+			continue
+		}
+		brush.Box, brush.sides, planes = brush.union(boxOf(polygon...)), append(brush.sides, face), append(planes, face.plane)
+		if face.seen {
+			brush.surfaces = append(brush.surfaces, fan(face, polygon))
+		}
+	}
+	if len(planes) < minFaces || brush.size().length() > farAway/2 {
+		return nil
+	}
+	if brush.Box = brush.rounded(); solid {
+		brush.solids = []hull{{brush.Box, planes}}
+	}
+	return brush
+}
+
+func fan(face side, polygon []Vector) surface {
+	s := surface{texture: face.texture, points: slices.Clone(polygon), normals: slices.Repeat([]Vector{face.normal}, len(polygon))}
+	for n := uint32(2); n < uint32(len(polygon)); n++ {
+		s.triangles = append(s.triangles, 0, n-1, n)
+	}
+	return s
+}
+
+// square appends the corners of a square on the plane that is larger than any map.
+func (p plane) square(corners []Vector) []Vector {
 	notNormal := Vector{0, 0, 1}
-	if math.Abs(f.Normal[2]) > 0.9 {
+	if math.Abs(p.normal[2]) > 0.9 {
 		notNormal = Vector{1, 0, 0}
 	}
-	u := notNormal.cross(f.Normal).unit().times(farAway)
-	v := f.Normal.cross(u)
-	centre := f.Normal.times(f.Distance)
-	return []Vector{centre.plus(u), centre.plus(v), centre.minus(u), centre.minus(v)}
+	u := notNormal.cross(p.normal).unit().times(farAway)
+	v := p.normal.cross(u)
+	centre := p.normal.times(p.distance)
+	return append(corners, centre.plus(u), centre.plus(v), centre.minus(u), centre.minus(v))
 }
 
-// clip returns the part of a convex polygon that lies behind the face's plane.
-func (f *Face) clip(polygon []Vector) []Vector {
-	var kept []Vector
+// clip appends to kept the part of a convex polygon that lies behind the plane.
+func (p plane) clip(polygon, kept []Vector) []Vector {
 	for i, from := range polygon {
 		to := polygon[(i+1)%len(polygon)]
-		fromHeight, toHeight := f.Normal.dot(from)-f.Distance, f.Normal.dot(to)-f.Distance
+		fromHeight, toHeight := p.height(from), p.height(to)
 		if fromHeight <= onPlane {
 			kept = append(kept, from)
 		}
 		if min(fromHeight, toHeight) < -onPlane && max(fromHeight, toHeight) > onPlane {
-			kept = append(kept, from.plus(to.minus(from).times(fromHeight/(fromHeight-toHeight))))
+			kept = append(kept, from.towards(to, fromHeight/(fromHeight-toHeight)))
 		}
 	}
 	return kept
 }
 
-func bounds(brushes ...Brush) Box {
-	box := Box{Vector(slices.Repeat([]float64{farAway}, 3)), Vector(slices.Repeat([]float64{-farAway}, 3))}
-	for _, brush := range brushes {
-		for _, face := range brush.Faces {
-			for _, point := range face.Points {
-				box = box.including(point)
-			}
-		}
+// boxSides returns the six sides of a Box. They are seen if they have a texture.
+func boxSides(box Box, texture string) []side {
+	var sides []side
+	for _, normal := range compass {
+		sides = append(sides, side{plane{normal, max(normal.dot(box.Min), normal.dot(box.Max))}, texture, texture != ""})
 	}
-	return box
+	return sides
+}
+
+// within returns the part of a piece inside a Box, or nil. A patch is kept whole or not at all.
+func (p *piece) within(box Box, work *budget) *piece {
+	switch {
+	case box.holds(p.Box), p.sides == nil && box.contains(p.centre()):
+		return p
+	case p.sides == nil, !box.overlaps(p.Box):
+		return nil
+	}
+	texture := ""
+	if len(p.surfaces) > 0 {
+		texture = p.surfaces[0].texture
+	}
+	return newBrush(slices.Concat(p.sides, boxSides(box, texture)), p.solids != nil, work)
+}
+
+func (p *piece) triangles() int {
+	count := 0
+	for _, s := range p.surfaces {
+		count += len(s.triangles) / 3
+	}
+	return count
 }

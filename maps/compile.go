@@ -1,166 +1,128 @@
 package maps
 
 import (
-	"cmp"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/flowhall/flowhall/maps/internal/mapfile"
+	"github.com/flowhall/flowhall/maps/internal/schema"
 )
 
-const (
-	// playerOriginHeight is how far editors put a player's origin above the feet.
-	playerOriginHeight = 24
-	// maxReach keeps a room, and a camera around it, within 16-bit positions.
-	maxReach = 16384
-)
+// maxTriangles is the most that a map's floors draw together. A solid counts as four.
+const maxTriangles = 1_000_000
 
-func compile(parsed []mapfile.Entity) (*Plan, error) {
-	entities := make([]*entity, len(parsed))
-	for i := range parsed {
-		entities[i] = &entity{Entity: parsed[i]}
-	}
-	if len(entities) == 0 || entities[0].class() != "worldspawn" {
-		return nil, mistake(1, "a map must begin with its worldspawn entity")
-	}
-	plan := Plan{Reuse: true}
-	for _, level := range []struct {
-		name  string
-		floor **Floor
-	}{{"lobby", &plan.Lobby}, {"subnet", &plan.Subnet}, {"host", &plan.Host}} {
-		floor, err := compileFloor(level.name, entities)
-		for _, e := range entities {
-			if e.err != nil {
-				return nil, e.err // it may be the cause of err
-			}
-		}
-		if err != nil {
-			return nil, err
-		}
-		*level.floor, plan.Floors = floor, append(plan.Floors, floor)
-	}
-	return &plan, nil
+// A compiler turns entities into a Plan. It goes on after a mistake wherever
+// it can tell what was meant, so that one check finds them all.
+type compiler struct {
+	errors, warnings faultList
+	work             budget
+
+	entities  []*entity
+	world     *entity
+	hosts     []*entity          // in file order
+	named     map[string]*entity // by targetname in lower case
+	ours      bool               // the map was made for Flowhall, not for a game
+	reuse     bool               // it has reusable rooms as in the L3DGEWorld paper
+	adrift    bool               // a mistake leaves it unsure which room something is in
+	materials map[string]material
+	pieces    []*piece
+	space     *space
+	triangles int
+
+	rooms []*room // the lobby first
+	lobby *room
 }
 
-// only returns the one entity of a class that matches. What describes it to a
-// map maker, and line is where to say that there is none.
-func only(entities []*entity, class string, matches func(*entity) bool, what string, line int) (*entity, error) {
-	var found *entity
-	for _, e := range entities {
-		if e.class() != class || !matches(e) {
-			continue
-		}
-		if found != nil {
-			return nil, mistake(e.Line, "there is a %s %s already, at line %d", class, what, found.Line)
-		}
-		found = e
-	}
-	if found == nil {
-		return nil, mistake(line, "there is no %s %s", class, what)
-	}
-	return found, nil
+func newCompiler() *compiler {
+	return &compiler{work: budget{maxWork}, named: map[string]*entity{}, materials: map[string]material{}}
 }
 
-// compileFloor gathers all that lies within a level's func_room.
-func compileFloor(level string, entities []*entity) (*Floor, error) {
-	isLevel := func(e *entity) bool { return strings.EqualFold(e.Keys["level"], level) }
-	room, err := only(entities, "func_room", isLevel, `with "level" "`+level+`"`, 1)
-	if err != nil {
-		return nil, err
+// compile returns a Plan that is whole only if there are no errors.
+func (c *compiler) compile(parsed []mapfile.Entity) *Plan {
+	if !c.readEntities(parsed) {
+		return nil
 	}
-	space := room.box()
-	inside := func(e *entity) bool { return space.contains(e.box().centre()) }
-	find := func(class string) (*entity, error) {
-		return only(entities, class, inside, "in the "+level+"'s func_room", room.Line)
+	c.hosts = c.all(schema.Host)
+	for i, host := range c.hosts {
+		host.id = i + 1
 	}
-
-	grid, err := find("info_grid")
-	if err != nil {
-		return nil, err
-	}
-	origin := grid.origin()
-	floor := &Floor{Name: level, Box: space.minus(origin), Grid: new(readGrid(grid)), Lights: []Light{}, Origin: origin, Exits: []Box{}, Teleports: []Teleport{}}
-	for i := range floor.Grid.Rows * floor.Grid.Columns {
-		floor.Places = append(floor.Places, Place{Position: floor.Grid.Place(float64(i%floor.Grid.Columns), float64(i/floor.Grid.Columns))})
-	}
-	slices.SortStableFunc(floor.Places, func(a, b Place) int { return cmp.Compare(a.Position.length(), b.Position.length()) })
-	floor.Places = floor.Places[:min(len(floor.Places), MaxPlaces)]
-	floor.Spacing, floor.Others = floor.Grid.Spacing, floor.Grid.Place(float64(floor.Grid.Columns), float64(floor.Grid.Rows-1)/2)
-	if max(floor.Min.length(), floor.Max.length()) > maxReach {
-		return nil, mistake(room.Line, "the func_room reaches more than %d units from its info_grid", maxReach)
-	}
-	if !floor.contains(floor.Grid.First) || !floor.contains(floor.Grid.First.times(-1)) {
-		return nil, mistake(grid.Line, "the info_grid does not fit in its func_room")
-	}
-
-	spawn, err := find("info_player_start")
-	if err != nil {
-		return nil, err
-	}
-	floor.Spawn = Spawn{
-		Position: spawn.origin().minus(origin).minus(Vector{0, 0, playerOriginHeight}),
-		Yaw:      spawn.number("angle", 0, -360, 360),
-	}
-	if level != "lobby" {
-		exit, err := find("trigger_teleport")
-		if err != nil {
-			return nil, err
+	plan := &Plan{Show: c.show()}
+	weather := c.weather()
+	for _, step := range []func(){
+		c.shape, c.findRooms, c.encloseRooms, c.housePlaces, c.linkRooms, c.connectTeleporters,
+		c.shareGeometry, c.shareLights, c.checkNumbers, c.checkReusableRooms,
+	} {
+		if step(); c.overLimit() {
+			return nil
 		}
-		floor.Exits = []Box{exit.box().minus(origin)}
 	}
-	for _, e := range entities {
-		floor.furnish(e, origin)
+	for _, r := range c.rooms {
+		if c.buildFloor(r); c.overLimit() {
+			return nil
+		}
+		r.floor.Weather = weather
+		plan.Floors = append(plan.Floors, r.floor)
 	}
-	return floor, nil
+	c.pinPlaces()
+	c.chooseFloors(plan)
+	return plan
 }
 
-func readGrid(e *entity) Grid {
-	columns, rows := math.Round(e.number("columns", 16, 1, 64)), math.Round(e.number("rows", 16, 1, 64))
-	spacing := e.number("spacing", 128, 32, 1024)
-	return Grid{
-		First:   Vector{1 - columns, rows - 1, 0}.times(spacing / 2),
-		Columns: int(columns), Rows: int(rows), Spacing: spacing,
+// overLimit reports a map that is too much. What else was found may be wrong
+// once the work has run out, and is dropped.
+func (c *compiler) overLimit() bool {
+	refuse := func(format string, args ...any) bool {
+		c.errors, c.warnings = faultList{}, faultList{}
+		c.errors.add(c.world.Line, format, args...)
+		return true
 	}
+	switch {
+	case len(c.rooms) > maxRooms:
+		return refuse("the map has more than %d rooms; remove some, or use templates", maxRooms)
+	case c.triangles > maxTriangles:
+		return refuse("the map's rooms have more than %d triangles; remove some detail", maxTriangles)
+	case c.work.left < 0:
+		return refuse("the map is too intricate to work out; remove some detail, or bound its rooms with func_room")
+	}
+	return false
 }
 
-// furnish adds an entity's solid brushes or light, if they are on this floor.
-func (f *Floor) furnish(e *entity, origin Vector) {
-	switch e.class() {
-	case "worldspawn", "func_group", "func_detail":
-		for _, drawn := range e.Brushes {
-			if brush := e.brush(drawn, origin); f.contains(bounds(brush).centre()) {
-				f.add(brush)
-			}
-		}
-	case "light":
-		if position := e.origin().minus(origin); f.contains(position) {
-			f.Lights = append(f.Lights, Light{position, Vector(e.numbers("_color", 1, 1, 1)), e.number("light", 300, 0, 100000)})
-		}
-	}
+func (c *compiler) all(class *schema.Class) []*entity {
+	return those(c.entities, func(e *entity) bool { return e.class == class })
 }
 
-func (f *Floor) add(brush Brush) {
-	solid := Solid{Box: bounds(brush)}
-	for _, face := range brush.Faces {
-		solid.Planes = append(solid.Planes, [4]float64{face.Normal[0], face.Normal[1], face.Normal[2], face.Distance})
-		if strings.HasPrefix(face.Texture, "common/") {
-			continue
+func those[T any](all []T, match func(T) bool) []T {
+	var matches []T
+	for _, one := range all {
+		if match(one) {
+			matches = append(matches, one)
 		}
-		i := slices.IndexFunc(f.Meshes, func(m Mesh) bool { return m.Texture == face.Texture })
-		if i < 0 {
-			i, f.Meshes = len(f.Meshes), append(f.Meshes, Mesh{Texture: face.Texture})
+	}
+	return matches
+}
+
+// chooseFloors says which floors show the subnets and hosts that no place leads to.
+func (c *compiler) chooseFloors(plan *Plan) {
+	largest := func(level level, fallback *Floor) *Floor {
+		if template := c.template(level); template != nil {
+			plan.Reuse = true
+			return template.floor
 		}
-		mesh := &f.Meshes[i]
-		first := uint32(len(mesh.Positions) / 3)
-		for n, point := range face.Points {
-			for axis := range point {
-				mesh.Positions, mesh.Normals = append(mesh.Positions, float32(point[axis])), append(mesh.Normals, float32(face.Normal[axis]))
-			}
-			if n >= 2 {
-				mesh.Triangles = append(mesh.Triangles, first, first+uint32(n)-1, first+uint32(n))
+		if rooms := c.roomsAt(level); len(rooms) > 0 {
+			return slices.MaxFunc(rooms, func(a, b *room) int { return len(a.floor.Places) - len(b.floor.Places) }).floor
+		}
+		return fallback
+	}
+	plan.Lobby, plan.Reuse = c.lobby.floor, c.reuse
+	plan.Subnet = largest(subnetLevel, plan.Lobby)
+	plan.Host = largest(hostLevel, plan.Subnet)
+	for _, r := range c.roomsOf(reusableRoom) {
+		plan.Reusable = append(plan.Reusable, r.floor)
+	}
+	for _, r := range c.rooms {
+		if r.entrance != nil && r.kind != template {
+			if place := r.entrance.place(); place != nil {
+				place.Room = r.floor
 			}
 		}
 	}
-	f.Solids = append(f.Solids, solid)
 }

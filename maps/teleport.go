@@ -1,0 +1,131 @@
+package maps
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flowhall/flowhall/maps/internal/schema"
+)
+
+// maxTeleporters is the most exits, and the most teleporters, of one room.
+const maxTeleporters = 256
+
+// A teleport leads to a destination in the same room.
+type teleport struct {
+	Box
+	to *entity
+}
+
+func isTeleporter(e *entity) bool {
+	return e.class == schema.Teleporter || e.classname == "misc_teleporter" || e.classname == "target_teleporter"
+}
+
+// connectTeleporters makes an exit of each teleporter that leaves its room, and
+// reports the rooms that have none.
+func (c *compiler) connectTeleporters() {
+	teleporters := those(c.entities, func(e *entity) bool {
+		if relay := c.named[e.name("target")]; strings.HasPrefix(e.classname, "trigger_") && relay != nil && relay.classname == "target_teleporter" {
+			return true
+		}
+		return isTeleporter(e) && e.classname != "target_teleporter"
+	})
+	c.pairExits(teleporters)
+	broken := map[*room]bool{}
+	for _, e := range teleporters {
+		if e.room == nil {
+			e.room = c.roomOf(e.box.centre(), c.rooms)
+		}
+		if !c.connect(e) {
+			broken[e.room] = true
+		}
+	}
+	for _, r := range c.rooms[1:] {
+		if target := "parent"; len(r.exits) == 0 && !broken[r] && !c.adrift {
+			if r.kind == reusableRoom {
+				target = middlePrefix
+			}
+			c.errors.add(r.line, `%s has no exit; put a trigger_teleport with "target" %q in it`, r.title(), target)
+		}
+	}
+}
+
+// pairExits settles what nearness may get wrong in rooms without walls: as many
+// teleporters as rooms, with one target, each at the same spot of its room.
+func (c *compiler) pairExits(teleporters []*entity) {
+	byTarget := map[string][]*entity{}
+	for _, e := range teleporters {
+		byTarget[e.name("target")] = append(byTarget[e.name("target")], e)
+	}
+	middles, reusables := c.roomsOf(middleRoom), c.roomsOf(reusableRoom)
+	for target, exits := range byTarget {
+		rooms := middles
+		if target == middlePrefix {
+			rooms = reusables
+		}
+		if len(exits) != len(rooms) || len(rooms) < 2 || slices.ContainsFunc(rooms, (*room).closed) {
+			continue
+		}
+		offsets := make([]Vector, len(rooms))
+		for i, r := range rooms {
+			offsets[i] = exits[i].box.centre().minus(r.anchor)
+		}
+		for i := 0; alike(offsets) && i < len(rooms); i++ {
+			exits[i].room = rooms[i]
+		}
+	}
+}
+
+// connect returns false if it reported the teleporter.
+func (c *compiler) connect(e *entity) bool {
+	r, volume, target := e.room, e.box, e.name("target")
+	if volume.size() == (Vector{}) {
+		volume = volume.padded(32, playerOriginHeight, 64)
+	}
+	destination := c.destinationOf(e)
+	if destination != nil && destination.room == nil {
+		destination.room = c.roomOf(destination.origin, c.rooms)
+	}
+	goesUp := destination == nil && (target == middlePrefix || target == "parent") || target == middlePrefix && r.kind == reusableRoom
+	switch {
+	case len(r.exits) == maxTeleporters || len(r.teleports) == maxTeleporters:
+		c.errors.add(e.Line, "%s has more than %d teleporters; remove some", r.title(), maxTeleporters)
+		return false
+	case target == "":
+		e.faults.add(e.Line, `this teleporter has no target; add "target" with a destination's name, or "parent" for an exit`)
+		return false
+	case destination == nil && !goesUp:
+		c.leadsNowhere(e, e.faults)
+		return false
+	case !goesUp && destination.room == r:
+		r.teleports = append(r.teleports, teleport{volume, destination})
+		r.core = r.core.including(destination.origin)
+	case r == c.lobby:
+		if !c.adrift {
+			c.warnings.add(e.Line, "this teleporter would leave the lobby, and does nothing; people go down by touching an object")
+		}
+		return false
+	default:
+		if !goesUp && !c.adrift && !r.isBelow(destination.room) {
+			c.warnings.add(e.lineOf("target"), `this exit of %s aims at %s, but leads one level up; make its target "parent"`, r.title(), destination.room.title())
+		}
+		r.exits = append(r.exits, volume)
+	}
+	r.core = r.core.including(volume.centre())
+	return true
+}
+
+func (r *room) isBelow(other *room) bool {
+	if r.entrance != nil {
+		return r.entrance.room == other
+	}
+	return r.level == unreached || r.level == subnetLevel && other.level == lobbyLevel
+}
+
+// destinationOf follows a teleporter's target, also through a target_teleporter. It may return nil.
+func (c *compiler) destinationOf(e *entity) *entity {
+	destination := c.named[e.name("target")]
+	if destination != nil && destination.classname == "target_teleporter" && c.named[destination.name("target")] != nil {
+		return c.named[destination.name("target")]
+	}
+	return destination
+}
