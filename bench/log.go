@@ -28,7 +28,7 @@ func measureLogs(ctx context.Context, out io.Writer) error {
 	}
 	defer os.RemoveAll(dir)
 	capture := filepath.Join(dir, "campus.pcap")
-	want, err := generate(ctx, "campus", capture)
+	want, err := generate(ctx, "campus", capture, 1)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,8 @@
 // checks the totals of both. Run it from the checkout: go run ./bench
 //
 // With -exports it measures the collector beside nfcapd instead, and with -log
-// the size of a log beside nfpcapd's files, and the time that a seek takes.
+// the size of a log beside nfpcapd's files, and the time that a seek takes. With
+// -history it asks flowhall report and nfdump the same of a long recording.
 package main
 
 import (
@@ -28,6 +29,7 @@ var (
 	writeTo       = flag.String("write", "", "only write one workload to this `file`, and print its totals")
 	exports       = flag.Bool("exports", false, "compare collectors of IPFIX instead")
 	logs          = flag.Bool("log", false, "measure a log's size and seeks instead")
+	history       = flag.Bool("history", false, "compare questions about ten times the campus with nfdump instead")
 	seeks         = flag.Int("seeks", 300, "seeks in each log with -log")
 	records       = flag.Int("records", 4_000_000, "records to send with -exports")
 	burst         = flag.Int("burst", 512, "datagrams to send at once with -exports")
@@ -54,6 +56,8 @@ func run(ctx context.Context) error {
 		return errors.New("-records, -burst and -seeks must be at least 1")
 	case *logs:
 		return measureLogs(ctx, os.Stdout)
+	case *history:
+		return measureHistory(ctx, os.Stdout)
 	case *collectOn != "":
 		return collect(ctx, *collectOn)
 	case *exports:
@@ -94,7 +98,7 @@ func compareAll(ctx context.Context) error {
 	fmt.Fprintln(table, "WORKLOAD\tPROGRAM\tCPU s\tPEAK MiB\tCPU RATIO")
 	for name := range strings.SplitSeq(*workloadNames, ",") {
 		fmt.Fprintf(os.Stderr, "Measuring %s\n", name)
-		want, err := generate(ctx, name, capture)
+		want, err := generate(ctx, name, capture, 1)
 		if err != nil {
 			return err
 		}
@@ -109,14 +113,14 @@ func compareAll(ctx context.Context) error {
 	return nil
 }
 
-// generate writes a workload in a process of its own, because on Linux a
+// generate writes a workload, scale times as large and as long, in a process of its own, because on Linux a
 // child's peak memory starts at that of its parent.
-func generate(ctx context.Context, name, path string) (want totals, err error) {
+func generate(ctx context.Context, name, path string, scale int) (want totals, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return want, err
 	}
-	output, _, err := execute(ctx, self, "-write", path, "-workloads", name, "-packets", strconv.Itoa(*packets), "-seconds", strconv.Itoa(*seconds))
+	output, _, err := execute(ctx, self, "-write", path, "-workloads", name, "-packets", strconv.Itoa(scale**packets), "-seconds", strconv.Itoa(scale**seconds))
 	if err != nil {
 		return want, err
 	}

@@ -60,7 +60,7 @@ func execute(ctx context.Context, command ...string) (stdout []byte, used usage,
 
 func checkReport(stdout []byte, want totals) error {
 	var got struct {
-		totals
+		counts
 		Exact bool
 	}
 	if err := json.Unmarshal(stdout, &got); err != nil {
@@ -69,8 +69,8 @@ func checkReport(stdout []byte, want totals) error {
 	if !got.Exact { // these two are then lower bounds
 		want.Hosts, want.Flows = min(want.Hosts, got.Hosts), min(want.Flows, got.Flows)
 	}
-	if got.totals != want {
-		return fmt.Errorf("got totals %+v, want %+v", got.totals, want)
+	if got.counts != want.counts {
+		return fmt.Errorf("got totals %+v, want %+v", got.counts, want.counts)
 	}
 	return nil
 }

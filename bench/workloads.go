@@ -18,6 +18,7 @@ const (
 type plannedFlow struct {
 	tuple
 	sent, size int // packets
+	bytes      int
 }
 
 // campus writes complete flows. The packets beyond each flow's minimum are
@@ -47,8 +48,11 @@ func (g *generator) campus(packets int, span time.Duration) {
 	}
 	slices.SortFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })
 	for _, e := range events {
+		before := g.Bytes
 		g.writeNext(e.at, &flows[e.flow])
+		flows[e.flow].bytes += g.Bytes - before
 	}
+	g.rankTalkers(flows)
 }
 
 func (g *generator) within(d time.Duration) time.Duration {

@@ -19,8 +19,16 @@ const snapLength = 128
 // The TCP flags.
 const fin, syn, psh, ack = 0x01, 0x02, 0x08, 0x10
 
-// totals are what a workload holds, under the names of a report.
+// totals are what a workload holds.
 type totals struct {
+	counts
+	// Of the campus only.
+	Top  []talker `json:"top,omitempty"`
+	Rare talker   `json:"rare,omitzero"`
+}
+
+// counts have the names of a report.
+type counts struct {
 	Packets int `json:"packets"`
 	Bytes   int `json:"bytes"`
 	Hosts   int `json:"hosts"`
