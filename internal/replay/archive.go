@@ -99,6 +99,7 @@ type Archive struct {
 
 	refreshing sync.Mutex
 	editing    sync.Mutex // held while a log is tagged, dropped or rotated
+	holds      Holds      // under editing
 	live       *Live      // that records into it, or nil
 }
 

@@ -17,9 +17,13 @@ import (
 // Cut writes the seconds from from up to to as a log of their own, with their
 // tags. Warn is told of what cannot be read.
 func (a *Archive) Cut(ctx context.Context, from, to int64, output Output, warn func(string)) error {
+	return a.cut(ctx, from, to, output, warn, nil)
+}
+
+func (a *Archive) cut(ctx context.Context, from, to int64, output Output, warn func(string), incident []gamestate.IncidentNoted) error {
 	inRange, _, err := a.bytesOf(ctx, from, to) // first, since the Output may replace the Archive
 	if err == nil {
-		err = a.copy(ctx, from, to, output, warn, nil)
+		err = a.copy(ctx, from, to, output, warn, nil, incident)
 	}
 	if err != nil {
 		return err
@@ -47,7 +51,7 @@ func (a *Archive) bytesOf(ctx context.Context, from, to int64) (within, all uint
 	return within, all, err
 }
 
-func (a *Archive) copy(ctx context.Context, from, to int64, output Output, warn func(string), makeWay func() error) error {
+func (a *Archive) copy(ctx context.Context, from, to int64, output Output, warn func(string), makeWay func() error, incident []gamestate.IncidentNoted) error {
 	catalogue, err := a.Refresh()
 	start, end, recorded := catalogue.Span()
 	if !recorded {
@@ -76,7 +80,14 @@ func (a *Archive) copy(ctx context.Context, from, to int64, output Output, warn 
 	if !inGap {
 		d.beginSecond(from)
 	}
-	p.onApply = func(m *aar.Message, message gamestate.Message) { d.copy(p, m, message) }
+	replaces := incident != nil // any that the Archive carries
+	d.carry(&incident)
+	p.onApply = func(m *aar.Message, message gamestate.Message) {
+		if !replaces || !isWholeIncident(message) {
+			d.copy(p, m, message)
+		}
+		d.carry(&incident)
+	}
 	stop := func() bool { return ctx.Err() != nil || d.err != nil }
 	if err := cmp.Or(p.PlayTo(float64(to-1)+endOfSecond, stop), ctx.Err()); err != nil {
 		return err
@@ -146,5 +157,5 @@ func Repair(ctx context.Context, path string, output Output, warn func(string)) 
 		}
 		makeWay = func() error { return os.Rename(path, kept) }
 	}
-	return kept, a.copy(ctx, 0, math.MaxInt64, output, warn, makeWay)
+	return kept, a.copy(ctx, 0, math.MaxInt64, output, warn, makeWay, nil)
 }

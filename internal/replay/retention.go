@@ -50,7 +50,7 @@ func (a *Archive) prune(r Retention, now time.Time) (*Catalogue, error) {
 	a.editing.Lock()
 	defer a.editing.Unlock()
 	catalogue, err := a.Refresh()
-	drop := r.expired(catalogue.Segments, now)
+	drop := r.expired(a.holds.unheld(catalogue.Segments), now)
 	if err != nil || len(drop) == 0 {
 		return catalogue, err
 	}
