@@ -1,0 +1,136 @@
+package accounts
+
+import (
+	"crypto/rand"
+	"maps"
+	"slices"
+	"time"
+)
+
+// SessionLifetime is how long a browser stays signed in.
+const SessionLifetime = 30 * 24 * time.Hour
+
+// Beyond these bounds the oldest session ends.
+const (
+	maxSessionsOfUser = 32
+	maxSessions       = 4096
+)
+
+// A session is known by a secret that only its browser has.
+type session struct {
+	Hash  string    `json:"sha256"`
+	User  string    `json:"user"`
+	Began time.Time `json:"began"`
+	// Seal ties it to a token and a role. It is made with the secret, so the
+	// file is no help in guessing a token that a person chose.
+	Seal string `json:"seal"`
+
+	pass *Pass // nil until it is used in this run
+}
+
+type sessionsFile struct {
+	header
+	Sessions []*session `json:"sessions"`
+}
+
+func seal(secret string, p *Pass) string {
+	return digest(secret + " " + p.tokenHash + " " + string(p.Role))
+}
+
+// BeginSession returns the secret of a new session for a token's Pass. One that
+// cannot be saved still lasts for this run, so that a full disk shuts nobody out.
+func (s *Store) BeginSession(of *Pass) (secret string) {
+	secret = rand.Text()
+	s.mu.Lock()
+	own := slices.DeleteFunc(s.sessionsByAge(), func(old *session) bool { return old.User != of.User })
+	if len(own) >= maxSessionsOfUser {
+		s.dropSessions(func(old *session) bool { return old == own[0] })
+	} else if all := s.sessionsByAge(); len(all) >= maxSessions {
+		s.dropSessions(func(old *session) bool { return old == all[0] })
+	}
+	s.sessions[digest(secret)] = &session{Hash: digest(secret), User: of.User, Began: time.Now().UTC(), Seal: seal(secret, of)}
+	s.mu.Unlock()
+	if err := s.saveSessions(); err != nil {
+		s.Warn("a session will not outlast this run: " + err.Error())
+	}
+	return secret
+}
+
+// BySession returns the Pass of a session's secret.
+func (s *Store) BySession(secret string) (*Pass, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.refresh(); s.fault != nil {
+		return nil, ErrUnreadable
+	}
+	found := s.sessions[digest(secret)]
+	if found == nil || time.Since(found.Began) > SessionLifetime {
+		return nil, ErrNotSignedIn
+	}
+	if found.pass == nil {
+		for _, of := range append(slices.Collect(maps.Values(s.passes)), s.firstAdmin) {
+			if of != nil && of.User == found.User && seal(secret, of) == found.Seal {
+				found.pass = newPass(of.valid, of.Identity, of.tokenHash)
+			}
+		}
+	}
+	if found.pass == nil || found.pass.valid.Err() != nil {
+		delete(s.sessions, found.Hash)
+		return nil, ErrNotSignedIn
+	}
+	return found.pass, nil
+}
+
+// EndSession ends a session, if there is one with that secret.
+func (s *Store) EndSession(secret string) error {
+	hash := digest(secret)
+	s.mu.Lock()
+	ended := s.dropSessions(func(old *session) bool { return old.Hash == hash })
+	s.mu.Unlock()
+	if !ended {
+		return nil
+	}
+	return s.saveSessions()
+}
+
+// dropSessions reports whether it dropped any. The caller holds mu.
+func (s *Store) dropSessions(drop func(*session) bool) (dropped bool) {
+	for hash, old := range s.sessions {
+		if drop(old) {
+			if dropped = true; old.pass != nil {
+				old.pass.end()
+			}
+			delete(s.sessions, hash)
+		}
+	}
+	return dropped
+}
+
+func (s *Store) sessionsByAge() []*session {
+	return slices.SortedFunc(maps.Values(s.sessions), func(a, b *session) int { return a.Began.Compare(b.Began) })
+}
+
+func (s *Store) sessionsPath() string { return s.folder.file("sessions.json") }
+
+func (s *Store) loadSessions() {
+	s.sessions = map[string]*session{}
+	var file sessionsFile
+	if err := readFile(s.sessionsPath(), &file); err != nil {
+		s.Warn("everyone must sign in again: " + err.Error())
+		return
+	}
+	for _, saved := range file.Sessions[max(len(file.Sessions)-maxSessions, 0):] {
+		if saved != nil {
+			s.sessions[saved.Hash] = saved
+		}
+	}
+}
+
+func (s *Store) saveSessions() error {
+	s.savingSessions.Lock()
+	defer s.savingSessions.Unlock()
+	s.mu.Lock()
+	file := sessionsFile{currentHeader, s.sessionsByAge()}
+	s.mu.Unlock()
+	return writeFile(s.sessionsPath(), file)
+}
