@@ -1,0 +1,75 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/flowhall/flowhall/internal/query"
+	"github.com/flowhall/flowhall/internal/search"
+)
+
+// lastLine checks the progress in an answer of lines, and returns what the last has
+// under a name.
+func lastLine[T any](t *testing.T, answer []byte, name string) T {
+	t.Helper()
+	lines, done := bytes.Split(bytes.TrimSpace(answer), []byte("\n")), 0.0
+	for _, line := range lines[:len(lines)-1] {
+		progress, ok := decode[map[string]float64](t, line)["progress"]
+		if !ok || progress < done || progress > 1 {
+			t.Errorf("%s follows %v", line, done)
+		}
+		done = progress
+	}
+	if len(lines) < 2 {
+		t.Errorf("no progress came before %s", answer)
+	}
+	return decode[T](t, decode[map[string]json.RawMessage](t, lines[len(lines)-1])[name])
+}
+
+func TestQuestionsAboutAnOpenedCapture(t *testing.T) {
+	t.Parallel()
+	capture := mixedFrames(t)
+	p := start(t, "open", writeFile(t, "mixed.pcap", capture), "--data", t.TempDir())
+
+	const expression = "src host 10.0.2.1 and bytes > 200"
+	piped := command(t, "report", "-", "--by", "peer", "--filter", expression, "--format", "json")
+	piped.Stdin = bytes.NewReader(capture)
+	printed, err := piped.Output()
+	must(t, err)
+	parameters := "?by=peer&filter=" + url.QueryEscape(expression)
+	if answer := p.get("/api/v1/report" + parameters); !bytes.Equal(answer, printed) {
+		t.Errorf("the API gave %s\nand the command %s", answer, printed)
+	}
+	if got, want := lastLine[query.Report](t, p.get("/api/v1/history"+parameters), "report"), decode[query.Report](t, printed); !reflect.DeepEqual(got, want) || len(got.Rows) != 4 {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+
+	const second, third = "2026-01-01T00:00:02Z", "2026-01-01T00:00:06Z"
+	all := decode[query.Report](t, p.get("/api/v1/report"))
+	c := lastLine[query.Changes](t, p.get("/api/v1/changes?top=3&from="+second+"&to="+third), "changes")
+	if c.Bytes+c.Against.Bytes != all.Bytes || c.Against.Recorded != 0.5 || len(c.Hosts.Rows) != 4 || len(c.Rises.Rows) != 3 || c.Rises.Count != 8 || c.Falls.Rows == nil {
+		t.Errorf("got %+v", c)
+	}
+	if c := lastLine[query.Changes](t, p.get("/api/v1/changes?against=day"), "changes"); c.Against.Recorded != 0 || c.NewHosts.Count != 4 || c.Bytes != all.Bytes {
+		t.Errorf("got %+v", c)
+	}
+
+	found := decode[search.Answer](t, p.get("/api/v1/search?q=10.0.2.2&time="+second))
+	if r := found.Results[0]; r.Select != "host/10.0.2.2" || r.Room != "subnet/10.0.2.0/24" || !r.Present {
+		t.Errorf("got %+v", found)
+	}
+
+	for _, route := range []string{"report", "history", "changes"} {
+		if refusal := decode[struct{ Column int }](t, p.expect(http.StatusBadRequest, "GET /api/v1/"+route+"?filter=tcp+and+prot", "")); refusal.Column != 9 {
+			t.Errorf("%s: got %+v", route, refusal)
+		}
+	}
+	for _, path := range []string{"changes?against=week", "changes?top=-1", "history?from=noon", "search?q=a&time=noon", "search?q=" + strings.Repeat("a", 513)} {
+		p.expect(http.StatusBadRequest, "GET /api/v1/"+path, "")
+	}
+}
