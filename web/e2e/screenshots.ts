@@ -19,7 +19,7 @@ function poseAsGraphicsCard(): void {
 }
 
 test("the three levels of the demo, and a replay", async () => {
-  const server = await startServer(["demo"]);
+  const server = await startServer(["demo", "--history"], { settings: { TZ: "UTC" } });
   const colleague = await visit(server, { viewport: { width: 400, height: 400 } });
   await colleague.sees(".badge", "LIVE");
   const visitor = await visit(server, {
@@ -84,4 +84,24 @@ test("the three levels of the demo, and a replay", async () => {
   await visitor.press("k");
   await page.locator(".notice").waitFor({ state: "detached" });
   await shoot("replay");
+});
+
+test("the list of alerts, and what changed at 03:10", async () => {
+  const server = await startServer(["demo", "--history"], { settings: { TZ: "UTC" } });
+  const visitor = await visit(server, { viewport: { width: 1600, height: 1080 }, timezoneId: "UTC" });
+  const shoot = async (name: string, last: string) => {
+    await visitor.page.locator(".brand").click();
+    const box = await visitor.page.locator(".drawer").boundingBox();
+    const end = await visitor.page.locator(last).last().boundingBox();
+    const clip = { ...box, height: Math.min(box.height, end.y + end.height - box.y) };
+    await visitor.page.screenshot({ path: join(repository, "docs/images", `${name}.png`), clip });
+  };
+  await visitor.button("2 alerts").click();
+  await visitor.sees(".alert-card", "uplink");
+  await shoot("alerts", ".alert-card");
+  await visitor.searches("03:10");
+  await visitor.press("Enter");
+  await visitor.page.getByRole("radio", { name: "The day before" }).click();
+  await visitor.sees(".trend", "%");
+  await shoot("changes", "[aria-label=Rises] tfoot");
 });

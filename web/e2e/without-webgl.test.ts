@@ -16,3 +16,17 @@ test("without WebGL the table goes through all levels, and on to a flow's peer",
   }
   expect(await visitor.page.locator(".backdrop, .camera-controls").count()).toBe(0);
 });
+
+test("the search selects a host that was among the others", async () => {
+  const talks = Array.from({ length: 300 }, (_, index) => ({
+    from: "10.1.0.20",
+    to: `198.51.${index >> 8}.${index & 255}`,
+    bytes: 9000 - index,
+  }));
+  const visitor = await visit(await startServer(["open", writeCapture(talks)]));
+  await visitor.replayEnds();
+  await visitor.searches("198.51.1.43");
+  await visitor.press("Enter");
+  await visitor.isIn("subnet/198.51.0.0/16");
+  await visitor.sees("tr[aria-selected=true]", "198.51.1.43");
+});

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { heldOrder, nextSorting, sortedSlots } from "../src/panels/table/order";
-import { Kind } from "../src/protocol/entity";
+import { Flag, Kind } from "../src/protocol/entity";
 import { objectsOf } from "../src/state/objects";
 import { host, slots } from "./fixtures";
 
@@ -23,6 +23,11 @@ test("only single objects with traffic get a rank, and shares are of the first",
     [2, null, 0],
     [4, null, 0],
   ]);
+});
+
+test("what the filter dims takes no rank or share from what it picks", () => {
+  const filtered = objectsOf(slots({ 1: host({ in: 900, flags: Flag.dimmed }), 2: host({ in: 10 }) }));
+  expect([filtered.get(1)?.rank, filtered.get(2)?.rank, filtered.get(2)?.share]).toEqual([null, 1, 1]);
 });
 
 test("ties go by total, and others comes last in either direction", () => {

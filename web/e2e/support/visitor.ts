@@ -57,6 +57,21 @@ export class Visitor {
     return path;
   }
 
+  /** Opens the search by its key, and types. */
+  async searches(text: string): Promise<void> {
+    await this.press("/");
+    await this.page.keyboard.type(text);
+  }
+
+  /** Presses Tab until an element has the focus. */
+  async tabsTo(target: Locator, key = "Tab"): Promise<void> {
+    await target.waitFor();
+    for (let presses = 0; !(await target.evaluate((element) => element.matches(":focus"))); presses++) {
+      expect(presses).toBeLessThan(40);
+      await this.press(key);
+    }
+  }
+
   /** Waits until an element shows the text. */
   async sees(selector: string, text: string | RegExp): Promise<void> {
     await this.page.locator(selector, { hasText: text }).first().waitFor();

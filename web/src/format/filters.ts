@@ -18,11 +18,9 @@ export function addressIn(ref: string | undefined): string | undefined {
   return address && isAddress(address) ? address : undefined;
 }
 
-/** The filter for the traffic of an address, a prefix or a name. */
-export function filterOn(subject: string): string {
-  if (!isAddress(subject)) return `name "${subject.replaceAll('"', "")}"`;
-  return `${subject.includes("/") ? "net" : "host"} ${subject}`;
-}
+/** The filter for the traffic of any of some addresses or prefixes. */
+export const filterOn = (addresses: string[]): string =>
+  addresses.map((address) => `${address.includes("/") ? "net" : "host"} ${address}`).join(" or ");
 
 /** What both pick. `and` and `or` bind from the left, so only the second needs brackets. */
 export const both = (first: string, second: string): string =>

@@ -57,6 +57,12 @@ export interface SearchResult extends Partial<Place> {
   time?: string;
 }
 
+export interface Found {
+  results: SearchResult[];
+  /** Not all of the recording was searched. */
+  partial?: boolean;
+}
+
 export interface RoomFigures {
   room: string;
   time: string;
@@ -73,8 +79,8 @@ export interface Watch {
 const moment = (second: number | undefined) => (second === undefined ? undefined : rfc3339(second));
 
 /** Without a second, these two ask about the present. */
-export const search = async (q: string, second: number | undefined, signal: AbortSignal) =>
-  (await get<{ results: SearchResult[] }>("search", { query: { q, time: moment(second) }, signal })).results;
+export const search = (q: string, second: number | undefined, signal: AbortSignal) =>
+  get<Found>("search", { query: { q, time: moment(second) }, signal });
 
 export const fetchRoom = (room: string, filter: string, second: number | undefined) =>
   get<RoomFigures>("room", { query: { room, filter, time: moment(second), top: "1024" } });
@@ -91,7 +97,7 @@ async function follow<Answer>(
   field: string,
   query: Record<string, string>,
   { signal, onProgress }: Watch,
-): Promise<Answer> {
+): Promise<Answer & { warnings?: string[] }> {
   const response = await request(route, { query, signal });
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = ""; ; ) {
@@ -101,7 +107,7 @@ async function follow<Answer>(
     rest = lines.pop() ?? "";
     for (const line of lines.filter(Boolean).map((text) => JSON.parse(text))) {
       if (line.error) throw new Error(line.error);
-      if (line[field]) return line[field];
+      if (line[field]) return { ...line[field], warnings: line.warnings };
       onProgress(line.progress ?? 0);
     }
   }

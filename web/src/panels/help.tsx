@@ -35,8 +35,8 @@ const gestures: Record<string, { needsScene?: boolean; lines: Line[] }> = {
   "On foot": {
     needsScene: true,
     lines: [
-      [["W", "A", "S", "D"], "Walk: into objects, out by the gate"],
-      [["Mouse", "←", "→"], "Look around; Esc frees the mouse"],
+      [["W A S D"], "Walk: into objects, out by the gate"],
+      [["Mouse", "← →"], "Look around; Esc frees the mouse"],
       [["Shift"], "Run"],
     ],
   },

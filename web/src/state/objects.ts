@@ -22,7 +22,7 @@ export interface RoomObject {
   readonly bytes: number;
   /** Its rate over that of the room's busiest object, at most 1. */
   share: number;
-  /** From 1, for the few busiest that have traffic. "Others" is many things, so it has none. */
+  /** From 1, for the few busiest that have traffic. "Others" is many things, and has none; nor has what is dimmed. */
   rank: number | null;
 }
 
@@ -33,7 +33,9 @@ export function objectsOf(entities: readonly Entity[]): ReadonlyMap<number, Room
     .flatMap((entity, slot) => (entity.kind === Kind.none ? [] : [describe(entity, slot)]))
     .sort((a, b) => b.rate - a.rate || b.bytes - a.bytes);
 
-  const leaders = objects.filter(({ entity, rate }) => entity.kind !== Kind.others && rate > 0);
+  const leaders = objects.filter(
+    ({ entity, rate }) => entity.kind !== Kind.others && !(entity.flags & Flag.dimmed) && rate > 0,
+  );
   for (const [index, leader] of leaders.slice(0, rankedCount).entries()) leader.rank = index + 1;
   const topRate = leaders[0]?.rate ?? 1;
   for (const object of objects) object.share = Math.min(1, object.rate / topRate);

@@ -19,6 +19,7 @@ const tickSteps = [
   [year, [1, 2, 5, 10, 25, 50]],
 ] as const;
 
+const halfTickText = 34;
 const ink = { text: "#8b9bb2", grid: "#172233", action: "#b4c1d3" };
 const font = '11px "Inter Variable", system-ui, sans-serif';
 
@@ -47,6 +48,8 @@ export class Plot {
   private readonly chart: uPlot;
   private series: Series | null = null;
   private zone = utc;
+  /** Pixels at the left and right of the time axis that get no text. */
+  private covered = { left: 0, right: 0 };
 
   constructor(parent: HTMLElement) {
     const axis = { stroke: ink.text, font, grid: { stroke: ink.grid, width: 1 }, ticks: { show: false } };
@@ -79,8 +82,9 @@ export class Plot {
           space: 100,
           incrs: tickSteps.flatMap(([unit, counts]) => counts.map((count) => count * unit)),
           values: (chart, ticks, _axis, _space, step) =>
-            // One at the left edge would be cut in half.
-            ticks.map((tick) => (chart.valToPos(tick, "x") < 32 ? "" : tickText(this.zone, tick, step))),
+            ticks.map((tick) =>
+              this.isClear(chart.valToPos(tick, "x"), chart.width) ? tickText(this.zone, tick, step) : "",
+            ),
         },
         {
           ...axis,
@@ -102,8 +106,8 @@ export class Plot {
     this.chart.setSize({ width, height });
   }
 
-  show(series: Series | null, window: Range, zone: Zone): void {
-    this.zone = zone;
+  show(series: Series | null, window: Range, zone: Zone, covered: { left: number; right: number }): void {
+    [this.zone, this.covered] = [zone, covered];
     this.chart.batch(() => {
       if (series !== this.series) this.chart.setData(series ? outlineOf(series) : [[], []], false);
       this.series = series;
@@ -113,6 +117,10 @@ export class Plot {
 
   destroy(): void {
     this.chart.destroy();
+  }
+
+  private isClear(x: number, width: number): boolean {
+    return x - halfTickText >= this.covered.left && x + halfTickText <= width - this.covered.right;
   }
 
   /** Keyframes are ticks on the time axis, and people's actions dots above the plot. */

@@ -7,7 +7,7 @@ import { usePage } from "../context";
 import { type Finding, findingsOf } from "./evidence";
 
 /** A line of evidence shows this many examples until all are asked for. */
-const briefExamples = 4;
+const briefExamples = 3;
 
 export function AlertCard({ alert, onChange }: { alert: Alert; onChange(): void }) {
   const { store, travel } = usePage();

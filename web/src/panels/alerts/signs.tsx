@@ -39,7 +39,7 @@ export function OpenAlerts() {
         <button
           key={id}
           type="button"
-          title="Go to its room at the second when it was raised"
+          title={`${link.text}\nGo to its room at the second when it was raised`}
           onClick={() => travel.to(link, raised)}
         >
           <span class="dot" />

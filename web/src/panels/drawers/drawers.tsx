@@ -38,7 +38,9 @@ function OpenDrawer({ drawer }: { drawer: Drawer }) {
 
   useLayoutEffect(() => {
     const [element, opener] = [frame.current, document.activeElement];
-    (element?.querySelector<HTMLElement>("[data-first]") ?? element)?.focus();
+    const first = element?.querySelector<HTMLElement>("[data-first]") ?? element;
+    first?.focus();
+    if (first instanceof HTMLInputElement) first.select();
     return () => {
       if (opener instanceof HTMLElement && element?.contains(document.activeElement))
         // What a drawer covers takes no focus until the page is drawn without it.

@@ -1,13 +1,13 @@
 import { useMemo, useState } from "preact/hooks";
-import { both, filterOn } from "../../format/filters";
 import { rfc3339, secondOf } from "../../format/time";
-import { fetchHistory, type ReportRow } from "../../net/questions";
+import type { ReportRow } from "../../net/questions";
 import { submitting } from "../attempt";
 import { Choice } from "../choice";
 import { usePage } from "../context";
 import type { SheetColumn } from "../sheets/sheet-table";
 import { FilterNote, InquiryState, useInquiry } from "./inquiry";
 import { ReportTable } from "./report-table";
+import { whoTalked } from "./who-talked";
 
 const periods = { hour: "Hour", day: "Day", week: "Week", all: "All" };
 const lengths = { hour: 3600, day: 86_400, week: 7 * 86_400, all: Infinity };
@@ -19,26 +19,26 @@ export function HistoryPanel() {
   const [period, setPeriod] = useState<keyof typeof periods>("week");
   const [by, setBy] = useState<keyof typeof groupings>("peer");
   const asked = store.askedAbout.value;
-  const filter = both(filterOn(asked.subject), filtering.text.value);
+  const [{ subject }, only] = [asked, filtering.text.value];
   // It does not follow the clock, so that an answer stands until it is asked for again.
   const range = useMemo(() => {
     const extent = store.extent.peek();
     return extent && { from: Math.max(extent.from, extent.to - lengths[period]), to: extent.to };
   }, [store, asked, period]);
   const inquiry = useInquiry(
-    [range, by, filter],
-    range && asked.subject ? (watch) => fetchHistory(range, by, filter, watch) : null,
+    [subject, range, by, only],
+    range && subject ? (watch) => whoTalked({ subject, range, by, only }, watch) : null,
   );
   const report = inquiry.answer;
   const zone = store.zone.value;
   const at = (time = "") => zone.format(secondOf(time));
   const seen: SheetColumn<ReportRow> = {
-    title: "First and last",
+    title: by === "flow" ? "Last" : "First and last",
     look: "when",
     cell: ({ first, last }) =>
       first && (
         <span class="lines" title={`${at(first)} to ${at(last)}`}>
-          <span>{at(first).slice(0, -3)}</span>
+          {by === "peer" && <span>{at(first).slice(0, -3)}</span>}
           <span>{at(last).slice(0, -3)}</span>
         </span>
       ),
@@ -57,7 +57,7 @@ export function HistoryPanel() {
       <FilterNote />
       <InquiryState inquiry={inquiry} />
       <div class="answers">
-        {!asked.subject && <p class="empty">Type an address, a prefix or a host's name.</p>}
+        {!subject && <p class="empty">Type an address, a prefix or a name.</p>}
         {report &&
           range &&
           (report.rows.length > 0 ? (
@@ -65,14 +65,14 @@ export function HistoryPanel() {
               noun={by}
               title={`${groupings[by]} since ${zone.format(range.from).slice(0, -3)}`}
               report={report}
-              about={{ from: rfc3339(range.from), to: rfc3339(range.to), filter }}
+              about={{ from: rfc3339(range.from), to: rfc3339(range.to), filter: report.filter }}
               leadsTo="last"
               column={seen}
             />
           ) : (
             <p class="empty">
-              No traffic of <bdi>{asked.subject}</bdi>
-              {filtering.text.value && " that the filter picks"} was recorded since {zone.format(range.from)}.
+              No traffic of <bdi>{subject}</bdi>
+              {only && " that the filter picks"} was recorded since {zone.format(range.from)}.
             </p>
           ))}
       </div>

@@ -49,15 +49,22 @@ export function useInquiry<Answer>(
   };
 }
 
-/** Stands for an answer that is not there: its progress, or why it ended. */
-export function InquiryState({ inquiry }: { inquiry: Inquiry<unknown> }) {
+/** Stands for an answer that is not there: its progress, or why it ended. Of one that is, the warnings. */
+export function InquiryState({ inquiry }: { inquiry: Inquiry<object & { warnings?: string[] }> }) {
   const { progress, problem, cancelled, cancel, again } = inquiry;
   const button = useRef<HTMLButtonElement>(null);
   const running = progress !== undefined;
   // The button goes when the answer comes, and must not take the focus with it.
   if (inquiry.answer && button.current === document.activeElement)
     button.current?.closest<HTMLElement>(".drawer")?.focus();
-  if (!running && !problem && !cancelled) return null;
+  if (!running && !problem && !cancelled) {
+    const [first, ...more] = inquiry.answer?.warnings ?? [];
+    return first ? (
+      <p class="caveat" role="status" title={more.join("\n")}>
+        {reasonOf(first)} {more.length > 0 && `And ${more.length} more.`}
+      </p>
+    ) : null;
+  }
   return (
     <div class="inquiry row">
       {running ? (

@@ -12,14 +12,16 @@ export interface About extends Record<string, string | number> {
   to: string;
 }
 
-export const isRest = (row: ReportRow): boolean => !row.first && row.key === "others";
+const isRest = (row: ReportRow): boolean => !row.first && row.key === "others";
 
 export const bytes = (count: number) => <span title={`${exact(count)} bytes`}>{quantity(count, "B")}</span>;
 
 /** A row's name over its key. */
 export function Named({ row }: { row: ReportRow }) {
   if (isRest(row)) return <span class="muted">{row.name || "Others"}</span>;
-  const [title, ...details] = [...new Set([row.name, row.key, row.service])].filter(Boolean);
+  const [title, ...details] = [...new Set([row.name, row.key, row.service])].flatMap(
+    (text) => text?.replace("<->", "↔\ufe0e") || [],
+  );
   return (
     <span class="lines" title={[title, ...details].join("\n")}>
       <b>{title}</b>
@@ -51,6 +53,12 @@ export function ReportTable({ noun, title, report, about, leadsTo, column }: Pro
     rows,
     total: { packets: report.packets, bytes: report.bytes },
   });
+  const packets: SheetColumn<ReportRow> = {
+    title: "Packets",
+    look: "figure",
+    cell: (row) => quantity(row.packets, ""),
+    total: quantity(report.packets, ""),
+  };
   const columns: SheetColumn<ReportRow>[] = [
     {
       title: noun,
@@ -58,17 +66,18 @@ export function ReportTable({ noun, title, report, about, leadsTo, column }: Pro
       cell: (row) => <Named row={row} />,
       total: "Total, each packet once",
     },
-    column ?? {
-      title: "Packets",
-      look: "figure",
-      cell: (row) => quantity(row.packets, ""),
-      total: quantity(report.packets, ""),
-    },
+    ...(column ? [column] : noun === "flow" ? [] : [packets]),
     { title: "Bytes", look: "figure", cell: (row) => bytes(row.bytes), total: bytes(report.bytes) },
-    { title: "Share", look: "narrow", cell: (row) => !isRest(row) && share(row.bytes, report.bytes) },
   ];
+  // A flow's name takes the room of the lesser columns.
+  if (!column || noun !== "flow")
+    columns.push({
+      title: "Share",
+      look: "narrow",
+      cell: (row) => !isRest(row) && share(row.bytes, report.bytes),
+    });
   return (
-    <section class="answer" aria-label={title}>
+    <section class={`answer ${noun}s`} aria-label={title}>
       <header class="row">
         <h3 class="grow">{title}</h3>
         <ExportButtons of={`${noun}s`} second={secondOf(about.from)} sheet={sheet} />

@@ -1,24 +1,24 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { reasonOf } from "../../format/words";
-import { type SearchResult, search } from "../../net/questions";
+import { type Found, search } from "../../net/questions";
 import { usePage } from "../context";
 
 /** A word is typed in many changes; only the last is asked. */
 const settleMs = 70;
 
 /** What the server finds for a text. While `pending`, the results are those of an earlier text. */
-export function useResults(text: string): { results: SearchResult[]; problem?: string; pending: boolean } {
+export function useResults(text: string): Found & { problem?: string; pending: boolean } {
   const { store } = usePage();
-  const [found, setFound] = useState<{ text: string; results: SearchResult[]; problem?: string }>();
+  const [found, setFound] = useState<Found & { text: string; problem?: string }>();
   useLayoutEffect(() => {
     if (!text) return setFound(undefined);
     const superseded = new AbortController();
     const { signal } = superseded;
     const timer = setTimeout(async () => {
-      const answer = await search(text, store.moment.value, signal).then(
-        (results) => ({ results }),
-        (error) => ({ results: [], problem: reasonOf(error) }),
-      );
+      const answer = await search(text, store.moment.value, signal).catch((error) => ({
+        results: [],
+        problem: reasonOf(error),
+      }));
       if (!signal.aborted) setFound({ text, ...answer });
     }, settleMs);
     return () => {

@@ -22,7 +22,7 @@ export function Search() {
   /** Enter came before the answer. */
   const [waiting, setWaiting] = useState(false);
   const text = typed.trim();
-  const { results, problem, pending } = useResults(text);
+  const { results, partial, problem, pending } = useResults(text);
   const offers = open ? offersFor(page, text, results) : [];
   const active = Math.min(chosen, offers.length - 1);
 
@@ -77,7 +77,7 @@ export function Search() {
         placeholder="Address, name, port, command…"
         autocomplete="off"
         spellcheck={false}
-        maxLength={200}
+        maxLength={170}
         value={typed}
         onInput={({ currentTarget }) => type(currentTarget.value)}
         onFocus={({ relatedTarget }) => {
@@ -109,8 +109,10 @@ export function Search() {
             </div>
           ))}
         </div>
-        <Problem text={problem} />
-        {!problem && <Status text={text} pending={pending} count={offers.length} />}
+        <Problem
+          text={partial ? "Not all of the recording was searched, so times may be missing." : problem}
+        />
+        {!problem && !partial && <Status text={text} pending={pending} count={offers.length} />}
       </div>
     </search>
   );

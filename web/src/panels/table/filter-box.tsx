@@ -87,7 +87,7 @@ export function FilterBox() {
           ))}
         </dl>
         <p class="muted">
-          <code>and</code> and <code>or</code> bind from the left. <kbd>Enter</kbd> applies it.
+          Terms join from the left, as in tcpdump. <kbd>Enter</kbd> applies it.
         </p>
       </div>
     </form>

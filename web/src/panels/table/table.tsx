@@ -1,4 +1,4 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { capitalised, shownIn } from "../../format/words";
 import { usePage } from "../context";
 import { ids } from "../ids";
@@ -8,6 +8,8 @@ import { nextSorting, type Sorting, sortedSlots } from "./order";
 import { Row, rowHeight, rowId } from "./row";
 import { Total } from "./total";
 import { useRowWindow } from "./window";
+
+const settleMs = 3000;
 
 /** The room as a list. Only the rows in sight exist, and only their labels are asked for. */
 export function RoomTable() {
@@ -28,10 +30,12 @@ export function RoomTable() {
     store.visibleRows.value = visible;
   });
   useLayoutEffect(() => reveal(0), [room?.ref, sorting]);
-  useLayoutEffect(
-    () => (selected && objects.has(selected.slot) ? reveal(rows.indexOf(selected.slot)) : undefined),
-    [selected?.slot],
-  );
+  // A room's objects come in several snapshots, so a new selection's row is followed until it has settled.
+  const selectedAt = useMemo(() => performance.now(), [selected?.slot, room?.ref]);
+  const selectedRow = rows.indexOf(selected?.slot ?? -1);
+  useLayoutEffect(() => {
+    if (selectedRow >= 0 && performance.now() - selectedAt < settleMs) reveal(selectedRow);
+  }, [selectedAt, selectedRow]);
 
   const moveByKey = (event: KeyboardEvent) => {
     const page = Math.max(1, end - first - 1);

@@ -2,6 +2,8 @@ import { ChevronLeft, ChevronRight } from "lucide-preact";
 import { keyOf } from "../commands/registry";
 import { usePage } from "../context";
 
+export const stretchButtonWidth = 122;
+
 /** Leads to the nearest stretch that lies before the window, or after it. */
 export function StretchButton({ direction }: { direction: 1 | -1 }) {
   const { store, timeline } = usePage();
@@ -12,6 +14,7 @@ export function StretchButton({ direction }: { direction: 1 | -1 }) {
     <button
       type="button"
       class={`beyond ${side}`}
+      style={{ width: `${stretchButtonWidth}px` }}
       title={`Show the ${side} stretch that was recorded; or press ${key}`}
       onClick={() => timeline.showStretch(stretch)}
     >

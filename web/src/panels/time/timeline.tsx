@@ -8,7 +8,7 @@ import { clamp, fractionOf, holds } from "../../timeline/window";
 import { type Page, usePage } from "../context";
 import { ids } from "../ids";
 import { Readout } from "./readout";
-import { StretchButton } from "./stretches";
+import { StretchButton, stretchButtonWidth } from "./stretches";
 
 const pixelsPerBucket = 2;
 /** Tags closer than this are drawn as one, and one with less room than that shows no name. */
@@ -44,9 +44,11 @@ export function Timeline() {
       plot.current?.destroy();
     };
   }, [feed]);
+  const covered = (direction: 1 | -1) => (timeline.beyond(direction) ? stretchButtonWidth : 0);
+  const [left, right] = [covered(-1), covered(1)];
   useLayoutEffect(() => {
-    if (window) plot.current?.show(series, window, zone);
-  }, [series, window?.from, window?.to, zone]);
+    if (window) plot.current?.show(series, window, zone, { left, right });
+  }, [series, window?.from, window?.to, zone, left, right]);
 
   const second = store.pendingSeek.value ?? store.second.value;
   const state = window

@@ -1,0 +1,118 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { addressIn, both, filterOn, isAddress, looksLikeFilter } from "../src/format/filters";
+import { toCSV, toJSON } from "../src/format/sheet";
+import { rfc3339 } from "../src/format/time";
+import { fetchHistory } from "../src/net/questions";
+import { commands, groups } from "../src/panels/commands/registry";
+import { formatFragment, parseFragment } from "../src/state/address";
+import { watchForAlerts } from "../src/state/chime";
+import { Store } from "../src/state/store";
+import { fetchStretches } from "../src/timeline/stretches";
+
+afterEach(() => vi.unstubAllGlobals());
+
+const sheet = (name: unknown) => ({ about: {}, columns: ["name"], rows: [{ name, other: 1 }], total: {} });
+
+test.each([
+  ["=1+1", "'=1+1"],
+  ["+1", "'+1"],
+  ["-1", "'-1"],
+  ["@SUM(A1)", "'@SUM(A1)"],
+  ["  =1", "'  =1"],
+  ['"=1', `"'""=1"`],
+  ["a;=1; +2", "a;'=1;' +2"],
+  ["a,=1", '"a,=1"'],
+  ["\t=1", "\\u0009=1"],
+  ["a\r\n=1", "a\\u000d\\u000a=1"],
+  ["\x1b[2J\x9b\u202e\u2028", "\\u001b[2J\\u009b\\u202e\\u2028"],
+  ["files-1", "files-1"],
+  [-5, "-5"],
+  [undefined, ""],
+])("the cell %j stays text in a CSV file", (name, cell) => {
+  expect(toCSV(sheet(name))).toBe(`name\n${cell}\n`);
+});
+
+test("JSON escapes every control, and reads back the same", () => {
+  const name = "a\n\x1b\x7f\x9b\u202e\u2066\u2029=é😀";
+  const text = toJSON(sheet(name));
+  expect(text).toMatch(/^[\n -~é😀]*$/u);
+  expect(JSON.parse(text).rows).toEqual([{ name }]);
+});
+
+test("addresses, names and filters are told apart", () => {
+  expect(["10.1.0.20", "fe80::1", "3fff::/32", "03:10:00", "10.1", "cafe"].filter(isAddress)).toHaveLength(3);
+  expect(["tcp", "not (port 22)", "bytes>1M", "hostel", "server-3"].filter(looksLikeFilter)).toHaveLength(3);
+  expect(["host/10.0.0.1@2a~2", "subnet/AS64500", "lobby"].map(addressIn)).toEqual([
+    "10.0.0.1",
+    undefined,
+    undefined,
+  ]);
+  expect(filterOn(["::1", "10.0.0.0/8"])).toBe("host ::1 or net 10.0.0.0/8");
+  expect([both("a", "b or c"), both("", "b"), both("a", "")]).toEqual(["a and (b or c)", "b", "a"]);
+});
+
+test("a filter comes back from the address as it was", () => {
+  const place = { room: "lobby", filter: 'name "a+b&c#" and bytes > 10M' };
+  expect(parseFragment(formatFragment(place))).toEqual(place);
+});
+
+test("no two commands have the same name or key", () => {
+  const keys = Object.values(commands).flatMap((command) => command.keys);
+  expect(keys).toEqual([...new Set(keys)]);
+  expect(Object.values(groups).flatMap(Object.keys)).toEqual(Object.keys(commands));
+});
+
+test("a long answer is followed through its progress, however its lines are cut", async () => {
+  const progress: number[] = [];
+  const ask = (text: string) => {
+    const bytes = [...new TextEncoder().encode(text)].map((byte) => Uint8Array.of(byte));
+    vi.stubGlobal("fetch", async () => new Response(ReadableStream.from(bytes)));
+    const watch = { signal: new AbortController().signal, onProgress: (part: number) => progress.push(part) };
+    return fetchHistory({ from: 0, to: 1 }, "peer", "", watch);
+  };
+  expect(await ask('{"progress":0.25}\n{"progress":0.5}\n{"report":{"name":"é"}}\n')).toEqual({ name: "é" });
+  expect(progress).toEqual([0.25, 0.5]);
+  await expect(ask('{"error":"the log is damaged"}\n')).rejects.toThrow("the log is damaged");
+  await expect(ask('{"progress":0.5}\n{"rep')).rejects.toThrow("broke off");
+});
+
+test("only an alert that is new and live is announced, and once", () => {
+  const store = new Store();
+  const announce = vi.fn();
+  const show = (mode: "live" | "replay", second: number, ...raised: number[]) => {
+    const link = { text: "", room: "lobby" };
+    const latest = raised.map((at) => ({
+      id: `${at}`,
+      kind: "sweep",
+      state: "open",
+      raised: rfc3339(at),
+      link,
+    }));
+    store.apply({ clock: { mode, state: "playing", time: rfc3339(second) } });
+    store.apply({ alerts: { open: latest.length, acknowledged: 0, latest } });
+    return announce.mock.calls.length;
+  };
+  watchForAlerts(store, announce);
+  expect(show("live", 100, 90)).toBe(0);
+  expect(show("live", 101, 101, 90)).toBe(1);
+  expect(show("live", 102, 101, 90)).toBe(1);
+  expect(show("replay", 110, 110)).toBe(1);
+  expect(show("live", 120, 110)).toBe(2);
+});
+
+test("stretches lie between the gaps, also one that the server's buckets hide", async () => {
+  const stretches = await fetchStretches({ from: 0, to: 60 }, async () => ({
+    from: rfc3339(0),
+    step: 10,
+    packets: [],
+    bit_rate: [1, null, 1, null, null, 1],
+    gaps: [{ from: rfc3339(5), to: rfc3339(52) }],
+    keyframes: [],
+    actions: [],
+  }));
+  expect(stretches).toEqual([
+    { from: 0, to: 5 },
+    { from: 20, to: 30 },
+    { from: 52, to: Infinity },
+  ]);
+});
