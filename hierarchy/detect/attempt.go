@@ -113,8 +113,8 @@ func (d *Detectors) await(a attempt, wait int64) {
 		d.marks.set(source.hash()+hasTried, a.due)
 	}
 	switch s := d.suspects.byHost[source]; {
-	case s != nil && !a.doubtful && s.episodeOf(a.target(), a.service(), true) != nil && a.key.Protocol != flow.UDP:
-		d.judged = append(d.judged, a) // a reply will revise it
+	case len(w.list) >= maxWaiting/2 && s != nil && s.episodeOf(a.target(), a.service(), true) != nil:
+		d.judged = append(d.judged, a) // a known scanner leaves the room to others; a reply may revise it
 	case len(w.list) >= maxWaiting:
 	case s != nil:
 		w.add(a)

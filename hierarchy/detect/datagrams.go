@@ -83,9 +83,9 @@ func (d *Detectors) seeRequest(s *sighting, side uint8, hash uint64, a *attempt)
 		return
 	case !d.isWatched(&s.Key, side):
 		return
-	case overICMP && d.isICMPReply(s, side):
+	case overICMP && d.isICMPReply(s, side, hash):
 		return
-	case !collects(s.Key.Port[1-side]) && d.besiege(s, side, false):
+	case !collects(s.Key.Port[1-side]) && d.besiege(s, side, false) && !s.mayBeEarlyReply():
 		return
 	case s.sampling > 0 || !overICMP && s.Key.Port == [2]uint16{}: // its reply is not sampled; a later fragment
 		return
@@ -113,14 +113,25 @@ func (d *Detectors) seeRequest(s *sighting, side uint8, hash uint64, a *attempt)
 	}
 }
 
+// mayBeEarlyReply reports whether the record may answer a ping that is exported after it.
+func (s *sighting) mayBeEarlyReply() bool { return s.exported && isICMP(s.Key.Protocol) }
+
 // isICMPReply reports whether ICMP, whose type no record holds, comes from a
 // flood's victim or answers a scanner.
-func (d *Detectors) isICMPReply(s *sighting, side uint8) bool {
-	if v := d.victims.find(hostOf(&s.Key, side).hash()); v != nil && v.isCrowded() && !d.suspects.byHost[v.host].isScanning() {
-		return true
+func (d *Detectors) isICMPReply(s *sighting, side uint8, hash uint64) bool {
+	source, target := hostOf(&s.Key, side), hostOf(&s.Key, 1-side)
+	if v := d.victims.find(source.hash()); v != nil && v.mayAnswer(target) && !d.suspects.byHost[source].isScanning() {
+		// A reply would have found its ping waiting, had there been room for all.
+		if v.alert != nil || !s.mayBeEarlyReply() || !d.victims.isCrowded(&s.Key, side) || len(d.waiting.list) >= maxStrangers {
+			return true
+		}
 	}
 	d.marks.set(pairOf(&s.Key, 1-side)+gotICMP, d.now+s.patience()+1)
-	return d.revise(&s.Key, 1-side, accepted) || d.suspects.byHost[hostOf(&s.Key, 1-side)].isScanning()
+	if !d.revise(&s.Key, 1-side, accepted) && !d.suspects.byHost[target].isScanning() {
+		return false
+	}
+	d.marks.set(hash+wasAnswered, d.now+s.patience()) // its request's record may follow
+	return true
 }
 
 // reflects reports whether a UDP port's service is used to amplify floods.

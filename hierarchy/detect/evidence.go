@@ -34,7 +34,7 @@ func (e *scan) widen(target netip.Addr) {
 	if e.prefix.Contains(target) {
 		return
 	} else if !e.prefix.IsValid() {
-		e.prefix = around(target, single)
+		e.prefix = netip.PrefixFrom(target, target.BitLen())
 	}
 	for !e.prefix.Contains(target) && e.prefix.Bits() > 0 {
 		e.prefix = netip.PrefixFrom(e.prefix.Addr(), e.prefix.Bits()-1).Masked()

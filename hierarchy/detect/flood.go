@@ -72,7 +72,8 @@ func (d *Detectors) reviewVictim(v *victim, final bool) bool {
 		d.episodes.close(v.alert)
 		return false
 	}
-	if v.fullFor++; net < 0 || !v.isFull() {
+	// Replies that are exported late take as long to empty a bucket as it took to fill.
+	if v.fullFor++; !v.isFull() || net < 0 && v.patience() == exportWait {
 		v.fullFor = 0
 	}
 	if v.fullFor >= v.patience() || final && v.fullFor > 0 {

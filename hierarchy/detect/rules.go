@@ -79,7 +79,7 @@ func (j *trial) meets(t *tally, r rule) (met, fast bool) {
 
 // judge applies the rules to the tries that are no alert's evidence yet.
 func (d *Detectors) judge(s *suspect, final bool) {
-	s.changed = false
+	s.fresh = 0
 	j, weight := trial{d, s, final}, 0
 	for i := range s.tries {
 		if t := &s.tries[i]; j.counts(t) {
@@ -114,16 +114,24 @@ var (
 	wide   = [2]int{16, 80}
 )
 
-func around(addr netip.Addr, size [2]int) netip.Prefix {
-	return netip.PrefixFrom(addr, addr.BitLen()-size[addr.BitLen()/128]).Masked()
+func areNeighbours(a, b netip.Addr, size [2]int) bool {
+	if size == single || a.Is4() != b.Is4() {
+		return a == b
+	}
+	highA, lowA := halves(a)
+	highB, lowB := halves(b)
+	if a.Is4() {
+		return (lowA^lowB)>>size[0] == 0
+	}
+	return (highA^highB)>>(size[1]-64) == 0
 }
 
 // groups cuts tries, which are sorted by target, into neighbourhoods.
 func groups(tries []*try, size [2]int) iter.Seq[[]*try] {
 	return func(yield func([]*try) bool) {
 		for len(tries) > 0 {
-			prefix, n := around(tries[0].target, size), 1
-			for n < len(tries) && prefix.Contains(tries[n].target) {
+			n := 1
+			for n < len(tries) && areNeighbours(tries[0].target, tries[n].target, size) {
 				n++
 			}
 			if !yield(tries[:n]) {

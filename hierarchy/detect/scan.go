@@ -53,7 +53,7 @@ func (s *suspect) episodeOf(target netip.Addr, port service, failed bool) *scan 
 }
 
 func (e *scan) reaches(target netip.Addr, size [2]int) bool {
-	return e.prefix.Contains(target) || around(e.prefix.Addr(), size).Contains(target)
+	return e.prefix.Contains(target) || areNeighbours(e.prefix.Addr(), target, size)
 }
 
 // spread returns the services that failed at several targets, in order.
@@ -88,6 +88,7 @@ func (j *trial) convict(open **scan, kind Kind, fast bool, tries []*try, service
 			limit = maxOpen
 		}
 		if !j.episodes.hasRoom(kind, limit) {
+			j.reviewUntil = j.now + slowAge
 			return
 		}
 		e = &scan{alert: Alert{Kind: kind, Site: j.site, Source: j.addr.String()}, quiet: fastQuiet}

@@ -108,10 +108,11 @@ func (d *Detectors) codeSuspects(c *codec) {
 	t := &d.suspects
 	pointers(c, &t.list, maxSuspects, func(s *suspect) {
 		c.host(&s.host)
-		c.past(&s.lastFailure)
+		c.past(&s.lastFailure, &s.forgotAt)
+		c.future(&s.reviewUntil)
 		number(c, &s.forgotten, maxAllTries)
 		number(c, &s.sampling, math.MaxUint32)
-		c.flags(&s.changed)
+		number(c, &s.fresh, maxTries)
 		d.codeScan(c, &s.sweep, Sweep)
 		d.codeScan(c, &s.portScan, PortScan)
 		tries := s.tries

@@ -80,7 +80,7 @@ func (d *Detectors) codeVictims(c *codec) {
 		number(c, &v.sampling, math.MaxUint32)
 		c.past(&v.lastEvidence)
 		isRaised := v.alert != nil
-		c.flags(&v.exported, &isRaised)
+		c.flags(&v.exported, &v.unheard, &isRaised)
 		if c.alert(&v.draft); isRaised {
 			v.alert = &v.draft
 			d.reopen(c, v.alert, Flood)

@@ -10,6 +10,10 @@ const (
 	longWindow  = 20 * 60 // seconds
 	failureLife = 120     // seconds for which each failure keeps its source a suspect
 	reviewEvery = 10      // seconds
+	// tryLife lets what speaks for a source outlast the failures, which are recorded later.
+	tryLife = longWindow + 2*exportWait
+	// freshShare spares busy sources: between reviews, it takes a new failure in so many tries to judge again.
+	freshShare = 128
 
 	maxSuspects = 4096
 	maxTries    = 2048    // of one suspect
@@ -29,8 +33,10 @@ type suspect struct {
 	index       map[aim]int32
 	failures    int   // among the tries
 	lastFailure int64 // second
-	forgotten   int   // accepted tries that were dropped for room; it fades
-	changed     bool  // it has a new failure since it was judged
+	fresh       int   // new failures since it was judged
+	reviewUntil int64 // up to then, time alone may convict it
+	forgotten   int   // accepted tries that were dropped for room
+	forgotAt    int64
 	sampling    uint32
 
 	sweep, portScan *scan // while open
@@ -72,7 +78,7 @@ func (d *Detectors) admit(source host) *suspect {
 // one each, so they push out only each other.
 func (d *Detectors) evictSuspects() {
 	for _, s := range d.suspects.list {
-		if s.changed {
+		if s.fresh > 0 {
 			d.judge(s, false)
 		}
 	}
@@ -111,10 +117,12 @@ func (d *Detectors) reviewSuspects(final bool) {
 	isReview := d.now%reviewEvery == 0
 	for _, s := range d.suspects.list {
 		if isReview {
-			d.suspects.prune(s, func(t *try) bool { return t.last+longWindow < d.now })
-			s.forgotten = s.forgotten * 7 / 8
+			d.suspects.prune(s, func(t *try) bool { return t.last+tryLife < d.now })
 		}
-		if s.changed || isReview || final {
+		if s.forgotAt+tryLife < d.now {
+			s.forgotten, s.forgotAt = 0, 0
+		}
+		if s.fresh*freshShare > len(s.tries) || (isReview || final) && d.now < s.reviewUntil {
 			d.judge(s, final)
 		}
 		d.closeIfQuiet(s, &s.sweep)

@@ -99,6 +99,9 @@ func (d *Detectors) noteDirections(s *sighting, side uint8) {
 		d.twoWayUntil = d.now + longWindow
 	} else if !s.exported {
 		d.marks.set(hostOf(&s.Key, side).hash()+isOneWay, d.now+oneWayMemory)
+		if v := d.victims.find(hostOf(&s.Key, 1-side).hash()); v != nil {
+			v.unheard = true
+		}
 	}
 }
 

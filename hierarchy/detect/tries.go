@@ -25,7 +25,7 @@ func (d *Detectors) record(s *suspect, a *attempt) {
 	t := try{aim: key, outcome: a.outcome, time: a.time, first: d.now, last: d.now}
 	if t.failed() {
 		_, t.known = d.acquaintances.find(s.host, t.target, d.now)
-		s.changed = true
+		s.fresh, s.reviewUntil = min(s.fresh+1, maxTries), d.now+slowAge+reviewEvery
 	}
 	if episode := s.episodeOf(t.target, t.service, t.failed()); episode != nil {
 		d.claim(s, episode, &t)
@@ -49,7 +49,7 @@ func (d *Detectors) revise(key *flow.Key, side uint8, result outcome) bool {
 		return false
 	}
 	i, found := s.index[aim{key.Addr[1-side], serviceOf(key, 1-side)}]
-	if found {
+	if found && s.tries[i].outcome != aborted {
 		s.upgrade(&s.tries[i], result)
 	}
 	return found
@@ -87,7 +87,7 @@ func (d *Detectors) halve(s *suspect) {
 	older := (len(s.tries) + 1) / 2
 	d.suspects.prune(s, func(t *try) bool {
 		if older--; older >= 0 && !t.failed() {
-			s.forgotten = min(s.forgotten+1, maxAllTries)
+			s.forgotten, s.forgotAt = min(s.forgotten+1, maxAllTries), d.now
 		}
 		return older >= 0
 	})

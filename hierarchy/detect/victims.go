@@ -60,6 +60,7 @@ type victim struct {
 	ports   [8]vote
 	sources distinct
 	second  siege // so far
+	unheard bool  // its replies pass elsewhere, so any SYN may have had one
 	flood
 }
 
@@ -126,8 +127,10 @@ func (t *victims) noteEstablished(key *flow.Key) {
 
 func (v *victim) portOf(s service) *vote { return &v.ports[uint32(s)*2654435761>>29] }
 
-func (v *victim) isCrowded() bool {
-	return len(v.sources) >= crowd
+// mayAnswer reports whether a host is among its sources, or they are too many to tell.
+func (v *victim) mayAnswer(source host) bool {
+	_, found := slices.BinarySearch(v.sources, uint32(source.hash()>>32))
+	return found || len(v.sources) >= floodSources
 }
 
 // isCrowded reports whether one side of a flow is a port that many are trying.
@@ -167,7 +170,7 @@ func (d *Detectors) besiege(s *sighting, side uint8, halfOpen bool) (inCrowd boo
 	v.records++
 	v.sampling, v.exported = max(v.sampling, s.sampling), v.exported || s.exported
 	v.sources.add(source.hash(), floodSources)
-	if halfOpen {
+	if halfOpen || v.unheard && sent.SYNs > 0 {
 		second.halfOpen += attempts
 		t.halfOpen = true
 	}

@@ -1,8 +1,22 @@
 package app
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/hierarchy/detect"
 	"github.com/flowhall/flowhall/internal/config"
+	"github.com/flowhall/flowhall/internal/safetext"
+	"github.com/flowhall/flowhall/internal/sources"
+	"github.com/flowhall/flowhall/internal/when"
 )
 
 // detectorSettings returns the settings that shape alerts, and so are logged.
@@ -12,4 +26,88 @@ func detectorSettings(s config.Settings) detect.Settings {
 		settings.Off = append(settings.Off, detect.Kind(kind))
 	}
 	return settings
+}
+
+// Alerts returns those of a source that overlap a range, oldest first. A recording
+// gives what was recorded, unless its traffic is to be judged afresh.
+func Alerts(ctx context.Context, o Options, path string, between when.Range, afresh bool) (alerts []gamestate.Alert, err error) {
+	frame := when.Frame{Now: time.Now(), Warn: func(message string) { safetext.Warn(o.Stderr, message) }}
+	if between.Relative() {
+		if frame.Start, frame.End, err = sources.Span(ctx, path, o.Reading()); err != nil {
+			return nil, err
+		}
+	}
+	from, to, err := between.Resolve(frame)
+	if err != nil {
+		return nil, err
+	}
+	if sources.IsRecording(path) && !afresh {
+		archive, err := sources.OpenRecording(path)
+		if err != nil {
+			return nil, err
+		}
+		return archive.Alerts(ctx, from, to)
+	}
+	// All of it is judged, since an alert in the range may rest on what came before.
+	alerts, lastTick, err := findAlerts(ctx, o, path)
+	first, limit := when.Seconds(from, to)
+	return slices.DeleteFunc(alerts, func(a gamestate.Alert) bool {
+		return a.Start.Unix() >= limit || a.End.Unix() < first && (a.State == detect.Closed || lastTick < first)
+	}), err
+}
+
+// findAlerts runs the detectors alone over a source, as a World would.
+func findAlerts(ctx context.Context, o Options, path string) (_ []gamestate.Alert, lastTick int64, err error) {
+	set, err := sources.Open(ctx, []string{path}, o.Reading())
+	if err != nil {
+		return nil, 0, err
+	}
+	defer set.Close()
+	detectors, directory := detect.New(), set.Knowledge.Directory()
+	detectors.Configure(detectorSettings(o.Settings), directory, set.Knowledge.Inventory)
+	latest, blindness := map[string]gamestate.Alert{}, ""
+	note := func(alerts []detect.Alert) {
+		for _, alert := range alerts {
+			if latest[alert.ID].State != detect.Closed {
+				latest[alert.ID] = gamestate.DescribeAlert(alert, directory)
+			}
+		}
+	}
+	for {
+		batch, err := set.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, 0, err
+		}
+		detectors.Add(batch)
+		note(detectors.News())
+		lastTick, blindness = batch.Tick, cmp.Or(detectors.Blindness(), blindness)
+	}
+	detectors.Settle()
+	note(detectors.News())
+	note(detectors.Alerts())
+	if blindness != "" {
+		safetext.Warn(o.Stderr, blindness)
+	}
+	return slices.SortedFunc(maps.Values(latest), func(a, b gamestate.Alert) int {
+		return cmp.Or(a.Start.Compare(b.Start), a.Raised.Compare(b.Raised), cmp.Compare(a.ID, b.ID))
+	}), lastTick, nil
+}
+
+// WriteAlerts prints alerts as JSON, or as a table with times in UTC.
+func WriteAlerts(w io.Writer, alerts []gamestate.Alert, asJSON bool) error {
+	if asJSON {
+		return safetext.WriteJSON(w, map[string]any{"alerts": append([]gamestate.Alert{}, alerts...)}, "  ")
+	} else if len(alerts) == 0 {
+		_, err := fmt.Fprintln(w, "No alerts.")
+		return err
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) // it keeps the first error for Flush
+	fmt.Fprintln(table, "START (UTC)\tLASTED\tKIND\tSTATE\tWHAT")
+	for _, a := range alerts {
+		fmt.Fprintf(table, "%s\t%v\t%s\t%s\t%s\n\t\t\t\t%s\n", a.Start.UTC().Format(time.DateTime), a.End.Sub(a.Start)+time.Second,
+			safetext.Printable(string(a.Kind)), safetext.Printable(string(a.State)), safetext.Printable(a.Title), safetext.Printable(a.Summary))
+	}
+	return table.Flush()
 }
