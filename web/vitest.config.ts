@@ -14,7 +14,7 @@ export default defineConfig({
     projects: [
       { test: { name: "unit", include: ["test/**/*.test.ts"] } },
       { test: { name: "e2e", include: ["e2e/*.test.ts"], ...inBrowser } },
-      { test: { name: "screenshots", include: ["e2e/screenshots.ts"], ...inBrowser } },
+      { test: { name: "screenshots", include: ["e2e/*screenshots.ts"], ...inBrowser } },
     ],
   },
 });

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { launchForFile } from "./support/browser";
 import { crowd, office, writeCapture } from "./support/captures";
 import { startServer } from "./support/server";
+import { trailOf } from "./support/trail";
 import type { Visitor } from "./support/visitor";
 
 const visit = launchForFile();
@@ -10,8 +11,12 @@ const visit = launchForFile();
 /** Counts the page's calls of WebGL in `window.usage`. */
 function countWebGLCalls(): void {
   const usage = { frames: 0, draws: 0, mostDraws: 0, resources: 0 };
-  const counters: [RegExp, () => unknown][] = [
-    [/^clear$/, () => Object.assign(usage, { frames: usage.frames + 1, draws: 0 })],
+  const counters: [RegExp, (first: unknown) => unknown][] = [
+    [
+      /^clear$/,
+      (parts: number) =>
+        parts & gl.COLOR_BUFFER_BIT && Object.assign(usage, { frames: usage.frames + 1, draws: 0 }),
+    ],
     [
       /^draw(Arrays|Elements)/,
       () => Object.assign(usage, { mostDraws: Math.max(usage.mostDraws, ++usage.draws) }),
@@ -24,7 +29,7 @@ function countWebGLCalls(): void {
     for (const name of Object.keys(gl).filter((name) => pattern.test(name))) {
       const call = gl[name];
       gl[name] = function (...args: unknown[]) {
-        count();
+        count(args[0]);
         return call.apply(this, args);
       };
     }
@@ -34,19 +39,6 @@ function countWebGLCalls(): void {
 
 const counting = ({ page }: Visitor) => page.addInitScript(countWebGLCalls);
 const usageOf = (page: Page) => page.evaluate(() => window.usage);
-
-/** Returns a list that fills with the places of the feet, as the page reports them to the server. */
-function trailOf(page: Page): { x: number; y: number; z: number }[] {
-  const trail = [];
-  page.on("websocket", (socket) =>
-    socket.on("framesent", ({ payload }: { payload: Buffer }) => {
-      const isWalkingInput = payload[0] === 2 && payload[15] === 1;
-      if (isWalkingInput)
-        trail.push({ x: payload.readInt16LE(16), y: payload.readInt16LE(18), z: payload.readInt16LE(20) });
-    }),
-  );
-  return trail;
-}
 
 test("in full rooms no label overlaps or is cut off, however the camera and the window move", async () => {
   const visitor = await visit(await startServer(["open", writeCapture(crowd)]), { prepare: counting });

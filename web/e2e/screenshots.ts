@@ -4,19 +4,11 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { repository } from "./support/binary";
 import { launchForFile } from "./support/browser";
+import { poseAsGraphicsCard } from "./support/graphics";
 import { startServer } from "./support/server";
 
 const maxBytes = 550_000;
 const visit = launchForFile();
-
-/** Gets the antialiased picture of a graphics card from the software renderer, however slowly. */
-function poseAsGraphicsCard(): void {
-  const unmaskedRenderer = 0x9246;
-  const { getParameter } = WebGL2RenderingContext.prototype;
-  WebGL2RenderingContext.prototype.getParameter = function (name) {
-    return name === unmaskedRenderer ? "a graphics card" : getParameter.call(this, name);
-  };
-}
 
 test("the three levels of the demo, and a replay", async () => {
   const server = await startServer(["demo", "--history"], { settings: { TZ: "UTC" } });

@@ -171,11 +171,11 @@ test.each([32, 64, 128, 256])("objects on places %d apart are large, and do not 
   expect(width).toBeLessThan(0.76 * spacing);
 });
 
-test("a few places are all framed, with their room if it is small", () => {
+test("a few places are all framed, with the ground around them as far as the room goes", () => {
   const places = gridPlaces.slice(0, 6).map((position) => ({ position }));
+  const xs = landmarksOf(floor({ places, min: [-1000, 0, 0] })).map(([x]) => x);
+  expect([Math.min(...xs), Math.max(...xs)]).toEqual([-1000, -320 + 96]);
   expect(landmarksOf(floor())).toEqual([]);
-  expect(landmarksOf(floor({ places }))).toHaveLength(6);
-  expect(landmarksOf(floor({ places, min: [-1100, 700, 0], max: [-200, 1200, 256] }))).toHaveLength(10);
 });
 
 test("a place stays framed for a while after its object left", () => {

@@ -23,9 +23,15 @@ test("a floor is brightest under its light", () => {
 
 test("hundreds of lights do not wash a floor out", () => {
   const { attributes } = bake(floor({ lights: gridPlaces.map(([x, y]) => lamp([x, y, 100])) }));
-  const lit = attributes.lit.array.filter((amount) => amount > 0);
+  const lit = attributes.lit.array.filter((_, at) => attributes.normal.getZ(Math.floor(at / 3)) > 0);
   expect(Math.max(...lit)).toBeLessThan(1.4);
   expect(Math.max(...lit) / Math.min(...lit)).toBeGreaterThan(3);
+});
+
+test("a floor without lights is lit from the sky, each side differently", () => {
+  const { array } = bake(floor()).attributes.lit;
+  expect(Math.min(...array)).toBeGreaterThan(0.4);
+  expect(new Set(array).size).toBe(6);
 });
 
 test.each([100, 32_000])("tiles of a box %d wide cover it, face outwards and stay few", (side) => {

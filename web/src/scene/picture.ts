@@ -67,6 +67,7 @@ export class Picture extends Scene {
   showView(weather: Weather, distance: number, onFoot: boolean): void {
     this.atmosphere.show(weather);
     this.atmosphere.uniforms.fogRange.value.set(...fogRangeOf(weather.fog, distance, onFoot));
+    this.atmosphere.uniforms.vignette.value = onFoot ? 0.5 : 1;
     this.sky.visible = weather.outdoors;
     this.ground.viewFrom(onFoot);
   }

@@ -1,4 +1,4 @@
-import { Box3, Vector3 } from "three";
+import { Box3, MathUtils, Vector3 } from "three";
 import type { Point } from "../../protocol/entity";
 import { centreOf, type Floor } from "../../protocol/floor";
 
@@ -48,19 +48,20 @@ export function gateNear(objects: readonly Point[], { exits, spacing }: Floor): 
 /** A room with at most so many places is framed with all of them, taken or not. */
 const fewPlaces = 36;
 
+/** So much of the ground around them is framed with them, as far as the room goes. */
+const surroundings = 96;
+
 /**
- * What is framed whatever the room holds: a few places, and with them the corners of a room that is not
- * much larger. Among many places, the camera goes to those that are taken.
+ * What is framed whatever the room holds: a few places, and the ground around them. Among many places,
+ * the camera goes to those that are taken.
  */
 export function landmarksOf(floor: Floor): Point[] {
-  const places = floor.places.map(({ position }) => position);
-  if (places.length > fewPlaces) return [];
-  const bounds = boundsOfPlaces(floor);
-  const size = bounds.getSize(new Vector3());
-  const { min, max } = floor;
-  const snug = Math.max(max[0] - min[0], max[1] - min[1]) <= 1.5 * Math.max(size.x, size.y) + 800;
-  const corners = [min[0], max[0]].flatMap((x) => [min[1], max[1]].map((y): Point => [x, y, bounds.min.z]));
-  return snug ? [...places, ...corners] : places;
+  if (floor.places.length > fewPlaces) return [];
+  const within = (value: number, axis: 0 | 1) => MathUtils.clamp(value, floor.min[axis], floor.max[axis]);
+  const sides = [-surroundings, surroundings];
+  return floor.places.flatMap(({ position: [x, y, z] }) =>
+    sides.flatMap((east) => sides.map((north): Point => [within(x + east, 0), within(y + north, 1), z])),
+  );
 }
 
 const patienceSeconds = 10;

@@ -14,6 +14,8 @@ export class Atmosphere {
     ambient: { value: new Vector3() },
     sunlight: { value: new Vector3() },
     toSun: { value: new Vector3() },
+    /** From 0 to 1: how far the corners are darkened. */
+    vignette: { value: 1 },
     /** The canvas in CSS pixels. */
     viewport: { value: new Vector2(1, 1) },
   };
@@ -48,9 +50,10 @@ export const vertexPrelude = /* glsl */ `
 export const fragmentPrelude = /* glsl */ `
   uniform float time;
   uniform vec3 fogTint;
+  uniform float vignette;
 
   // The corners sink into the dark, where panels lie over them.
   vec3 vignetted(vec3 colour, vec2 onScreen) {
-    return mix(colour, ${darkness}, min(0.8, 0.55 * dot(onScreen, onScreen)));
+    return mix(colour, ${darkness}, vignette * min(0.8, 0.55 * dot(onScreen, onScreen)));
   }
 `;

@@ -3,7 +3,7 @@ import { type Colour, palette, rgb } from "../../format/colours";
 import { objectSlots } from "../../protocol/entity";
 import { type Box, centreOf, type Floor } from "../../protocol/floor";
 import type { Atmosphere } from "./atmosphere";
-import { glowMaterial, Instances } from "./instances";
+import { glowMaterial, Instances, layers } from "./instances";
 
 /** Further exits and teleports work, but are not marked. */
 const maxPortals = 128;
@@ -63,6 +63,9 @@ export class Fittings extends Group {
     super();
     this.pads = new Instances(new CircleGeometry(1, 12), glowMaterial(atmosphere, padShaders), objectSlots);
     this.portals = new Instances(new BoxGeometry(), glowMaterial(atmosphere, portalShaders), maxPortals);
+    // Drawn with the ground, and so hidden by storeys above them, which objects never are.
+    this.pads.material.transparent = false;
+    this.pads.renderOrder = layers.pads;
     this.add(this.pads, this.portals);
   }
 

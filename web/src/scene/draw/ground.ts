@@ -3,7 +3,7 @@ import type { Floor } from "../../protocol/floor";
 import type { Atmosphere } from "./atmosphere";
 import { type Cutaway, cutawayOf } from "./cutaway";
 import { facetsOf } from "./facets";
-import { solidMaterial } from "./instances";
+import { layers, solidMaterial } from "./instances";
 import { bakeSurfaces } from "./surfaces";
 
 /** Between the lines on level ground that has no grid. */
@@ -104,7 +104,7 @@ export class Ground extends Group {
       material.defines = defines;
       return Object.assign(new Mesh(new BufferGeometry(), material), {
         frustumCulled: false,
-        renderOrder: -2,
+        renderOrder: layers.ground,
       });
     };
     this.whole = meshWith({});
@@ -112,7 +112,7 @@ export class Ground extends Group {
     this.insides = meshWith({ CUT: true, INSIDE: true });
     // Where two brushes meet, the back of one wins over the front of the other.
     this.insides.material.setValues({ side: BackSide, polygonOffset: true, polygonOffsetUnits: -8 });
-    this.insides.renderOrder = -1;
+    this.insides.renderOrder = layers.insides;
     // Whatever is left of the room, it never hides an object from the orbit.
     this.insides.onAfterRender = (renderer) => renderer.clearDepth();
     this.add(this.whole, this.cut, this.insides);

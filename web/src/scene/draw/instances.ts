@@ -13,6 +13,9 @@ import { type Atmosphere, fragmentPrelude, vertexPrelude } from "./atmosphere";
 
 export type Vec4 = readonly [number, number, number, number];
 
+/** The order of what is drawn before the objects. */
+export const layers = { sky: -4, ground: -3, pads: -2, insides: -1 };
+
 const attributes = ["place", "tint", "extra"];
 const stride = 4 * attributes.length;
 

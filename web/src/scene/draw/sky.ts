@@ -1,6 +1,6 @@
 import { BackSide, Mesh, type ShaderMaterial, SphereGeometry } from "three";
 import type { Atmosphere } from "./atmosphere";
-import { solidMaterial } from "./instances";
+import { layers, solidMaterial } from "./instances";
 
 const shaders = {
   shared: /* glsl */ `
@@ -33,6 +33,6 @@ export class Sky extends Mesh<SphereGeometry, ShaderMaterial> {
     super(new SphereGeometry(1, 12, 8), solidMaterial(atmosphere, shaders));
     this.material.setValues({ side: BackSide, depthTest: false, depthWrite: false });
     this.frustumCulled = false;
-    this.renderOrder = -3;
+    this.renderOrder = layers.sky;
   }
 }

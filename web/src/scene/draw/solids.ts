@@ -30,8 +30,8 @@ const shaders = {
       float pixels = 0.5 * place.w * viewport.y * projectionMatrix[1][1] / distance(point, cameraPosition);
       line = mix(tint.rgb, line, max(highlight, smoothstep(10.0, 36.0, pixels)));
 
-      face = mix(face, ${darkness} + 0.2 * face, dimming);
-      line = mix(line, ${darkness} + 0.27 * line, dimming * (1.0 - highlight));
+      face = mix(face, ${darkness} + 0.34 * face, dimming);
+      line = mix(line, ${darkness} + 0.42 * line, dimming * (1.0 - highlight));
 
       float clarity = clarityAt(point);
       vFace = mix(fogTint, face, clarity);

@@ -42,7 +42,7 @@ export function bakeSurfaces(floor: Floor, facets: readonly Facet[]): BufferGeom
     .setAttribute("normal", triple(3))
     .setAttribute("edge", triple(6))
     .setAttribute("paint", new Float32BufferAttribute(paints, 4))
-    .setAttribute("lit", new Float32BufferAttribute(light(corners, floor.lights), 3));
+    .setAttribute("lit", new Float32BufferAttribute(filled(light(corners, floor.lights), corners), 3));
 }
 
 function tileFor({ min, max, lights }: Floor, facets: readonly Facet[]): number {
@@ -90,4 +90,15 @@ function light(corners: readonly Corner[], lights: readonly Light[]): Float32Arr
   // Hundreds of lights that shine through walls would leave everything equally bright.
   const exposure = sum > 0 ? Math.min(1, (0.9 * reached) / sum) : 1;
   return received.map((amount) => 1.5 * (1 - Math.exp(-exposure * amount)));
+}
+
+/** Adds light from the sky where there is little, the more so the more of the ground no light reaches. */
+function filled(lit: Float32Array, corners: readonly Corner[]): Float32Array {
+  const ground = corners.flatMap(([, , , , , nz = 0], index) => (nz > 0.7 ? [3 * index] : []));
+  const dark = ground.filter((at) => lit.subarray(at, at + 3).every((amount) => amount < 0.1));
+  const fill = 0.1 + Math.sqrt(dark.length / Math.max(1, ground.length));
+  return lit.map((amount, at) => {
+    const [, , , nx = 0, ny = 0, nz = 0] = corners[Math.floor(at / 3)] ?? [];
+    return amount + fill * (0.7 - 0.25 * nx - 0.12 * ny + 0.2 * nz) * (1 - amount / 1.5) ** 2;
+  });
 }
