@@ -32,6 +32,7 @@ bench:
 	go run ./bench
 	go run ./bench -log
 	go run ./bench -exports
+	go run ./bench -history
 
 # Each fuzz target in turn, for FUZZTIME.
 FUZZTIME ?= 30s

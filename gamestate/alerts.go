@@ -57,6 +57,12 @@ func (w *World) Alerts() []Alert {
 	return alerts
 }
 
+// Ended says that a capture is over, so that attempts which still wait for an answer
+// will get none.
+type Ended struct{}
+
+func (Ended) apply(w *World) { w.detectors.Settle() }
+
 // Acknowledged says that someone has seen an open alert.
 type Acknowledged struct {
 	Actor

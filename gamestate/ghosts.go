@@ -75,11 +75,7 @@ func (s *Stage) followRide(v *Visitor) *view.Ride {
 		return noRide
 	}
 	if p.whereabouts != v.followed {
-		if room, _ := v.Whereabouts(); room != p.Room {
-			_ = s.enter(v, p.Room, "") // if it is refused, the rider waits where they are
-		}
-		selected, _ := parseSelection(p.Selected, v.scene.virtual.Subject)
-		v.choose(selected)
+		_ = s.shadow(v, p.Room, p.Selected) // if it is refused, the rider waits where they are
 		v.followed = p.whereabouts
 	}
 	return &view.Ride{Person: p.Person, Name: clipped(p.Name), Pose: p.Pose}

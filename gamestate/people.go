@@ -111,10 +111,15 @@ func (m Moved) apply(w *World) {
 	}
 }
 
-// Acted notes a deed that leaves the World as it is, such as steering a replay.
+// Acted notes a deed that leaves the network as it is, such as steering a replay.
 type Acted struct {
 	Actor
-	What string `json:"what"` // in words that follow the user's name
+	What  string `json:"what"`            // in words that follow the user's name
+	Aloud bool   `json:"aloud,omitempty"` // the chat gets a notice of it
 }
 
-func (Acted) apply(*World) {}
+func (a Acted) apply(w *World) {
+	if a.Aloud {
+		w.notice(a.User + " " + a.What)
+	}
+}

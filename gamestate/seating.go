@@ -51,7 +51,7 @@ func (s *seating) roster(reader *Visitor, online int) *view.Roster {
 	roster := &view.Roster{Online: online, InRoom: s.occupied}
 	for seat, v := range s.shown() {
 		if v != nil {
-			roster.People = append(roster.People, view.Occupant{Slot: view.FirstPerson + view.Slot(seat), Name: v.name, Role: v.role, You: v == reader})
+			roster.People = append(roster.People, view.Occupant{Person: v.person, Slot: view.FirstPerson + view.Slot(seat), Name: v.name, Role: v.role, You: v == reader})
 		}
 	}
 	return roster

@@ -132,6 +132,27 @@ func (s *Stage) enter(v *Visitor, roomRef, selectedRef string) error {
 	return s.move(v, room, selected)
 }
 
+// GoAlong takes a visitor to where someone else is, and ends their ride.
+func (s *Stage) GoAlong(v *Visitor, room, selected string) error {
+	v.riding = 0
+	return s.shadow(v, room, selected)
+}
+
+// shadow is like enter, but a visitor who is in the room stays where they stand.
+func (s *Stage) shadow(v *Visitor, roomRef, selectedRef string) error {
+	if v.scene.virtual.String() != roomRef {
+		if err := s.enter(v, roomRef, ""); err != nil {
+			return err
+		}
+	}
+	selected, _ := parseSelection(selectedRef, v.scene.virtual.Subject)
+	v.choose(selected)
+	return nil
+}
+
+// Visitors returns how many are on the Stage.
+func (s *Stage) Visitors() int { return s.visitors }
+
 func (s *Stage) open(v *Visitor, label view.LabelID) error {
 	id, err := v.display().objectWith(label)
 	here := v.scene.virtual

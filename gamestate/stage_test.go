@@ -51,7 +51,7 @@ func newFixture(t *testing.T, poolSize int, messages ...Message) fixture {
 
 func (f fixture) join(room, selected string) *Visitor {
 	f.Helper()
-	v := NewVisitor("someone", view.Admin)
+	v := NewVisitor(1, "someone", view.Admin)
 	if err := f.Join(v, room, selected); err != nil {
 		f.Fatal(err)
 	}
@@ -126,7 +126,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 			t.Errorf("%+v gave %v in %+v", command, err, frame.Room)
 		}
 	}
-	late := NewVisitor("late", view.Viewer)
+	late := NewVisitor(1, "late", view.Viewer)
 	if err := f.Join(late, "subnet/10.0.0.0/24", ""); !errors.Is(err, rooms.ErrFull) || f.Frame(late).Room.Ref != "lobby" {
 		t.Errorf("joining a full pool gave %v", err)
 	}

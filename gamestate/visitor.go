@@ -16,8 +16,9 @@ const rosterInterval = 10
 
 // A Visitor is one client's presence. It is on at most one Stage at a time.
 type Visitor struct {
-	name string
-	role view.Role
+	person view.PersonID
+	name   string
+	role   view.Role
 
 	scene    *scene
 	seat     int
@@ -41,13 +42,18 @@ type Visitor struct {
 }
 
 // NewVisitor returns a Visitor whom others see under a name.
-func NewVisitor(name string, role view.Role) *Visitor { return &Visitor{name: name, role: role} }
+func NewVisitor(person view.PersonID, name string, role view.Role) *Visitor {
+	return &Visitor{person: person, name: name, role: role}
+}
 
 // Whereabouts returns the refs of the visitor's room and selection, as Join
 // takes them. The visitor must be on a Stage.
 func (v *Visitor) Whereabouts() (room, selected string) {
 	return v.scene.virtual.String(), v.selected.ref()
 }
+
+// PoolRoom returns the number of the visitor's room in the pool.
+func (v *Visitor) PoolRoom() int { return v.scene.number }
 
 // Pose returns the visitor's pose in their room, or nil if it is not known yet.
 // The pointer changes when the pose does.
@@ -67,7 +73,7 @@ func (v *Visitor) Look(input view.Input) {
 }
 
 func (v *Visitor) arrive(destination *scene, selected selection) {
-	*v = Visitor{name: v.name, role: v.role, riding: v.riding, picker: v.picker, scene: destination, visit: max(v.visit+1, 1)}
+	*v = Visitor{person: v.person, name: v.name, role: v.role, riding: v.riding, picker: v.picker, scene: destination, visit: max(v.visit+1, 1)}
 	v.seat = destination.seat(v)
 	v.choose(selected)
 }

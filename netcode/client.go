@@ -1,11 +1,11 @@
 package netcode
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,7 +19,10 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
-// State is what a Client knows. Its Update holds the latest of each part.
+// maxKeptLines is about how much of the chat a Client keeps.
+const maxKeptLines = 1000
+
+// State is what a Client knows. Its Update holds the latest of each part, and the chat.
 type State struct {
 	view.Update
 	Entities [view.Slots]view.Entity // of Room; empty until its first snapshot
@@ -218,21 +221,9 @@ func (c *Client) takeStrings(message []byte) error {
 
 func (c *Client) takeUpdate(message []byte) error {
 	update, err := wire.ParseUpdate(message)
-	known := &c.state.Update
-	*known = view.Update{
-		Welcome:   cmp.Or(update.Welcome, known.Welcome),
-		Room:      cmp.Or(update.Room, known.Room),
-		Summary:   cmp.Or(update.Summary, known.Summary),
-		Selection: cmp.Or(update.Selection, known.Selection),
-		Roster:    cmp.Or(update.Roster, known.Roster),
-		Clock:     cmp.Or(update.Clock, known.Clock),
-		Ride:      cmp.Or(update.Ride, known.Ride),
-		Recording: cmp.Or(update.Recording, known.Recording),
-		Map:       cmp.Or(update.Map, known.Map),
-		Uplink:    cmp.Or(update.Uplink, known.Uplink),
-		Alerts:    cmp.Or(update.Alerts, known.Alerts),
-		Filter:    cmp.Or(update.Filter, known.Filter),
-		Sources:   cmp.Or(update.Sources, known.Sources),
+	copyParts(&c.state.Update, &update, parts)
+	if chat := c.state.Chat; len(update.Chat) > 0 {
+		c.state.Chat = slices.Concat(chat[max(len(chat)-maxKeptLines, 0):], update.Chat)
 	}
 	for _, reply := range update.Replies {
 		if _, awaited := c.replies[reply.ID]; awaited {

@@ -1,7 +1,8 @@
 package netcode
 
 import (
-	"reflect"
+	"cmp"
+	"slices"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
@@ -10,8 +11,12 @@ import (
 	"github.com/flowhall/flowhall/netcode/internal/wire"
 )
 
-// maxCachedLabels is the most labels that a client has to keep.
-const maxCachedLabels = 4096
+const (
+	// maxCachedLabels is the most labels that a client has to keep.
+	maxCachedLabels = 4096
+	// maxLinesPerUpdate of chat fit in one however they are escaped.
+	maxLinesPerUpdate = 16
+)
 
 // A frameWriter sends what a client does not yet know of each Frame.
 type frameWriter struct {
@@ -21,10 +26,12 @@ type frameWriter struct {
 	strings   wire.Strings
 	snapshots delta.Sender
 	buffer    []byte
+	lastLine  uint64
+	sending   func(sequence uint32) // is told of each snapshot
 }
 
-func newFrameWriter(conn Conn) *frameWriter {
-	w := &frameWriter{conn: conn}
+func newFrameWriter(conn Conn, sending func(uint32)) *frameWriter {
+	w := &frameWriter{conn: conn, sending: sending}
 	forget := func(id view.LabelID, _ struct{}) { w.strings.Forget = append(w.strings.Forget, id) }
 	w.cached, _ = simplelru.NewLRU(maxCachedLabels, forget) // fails only for a size below 1
 	return w
@@ -34,6 +41,9 @@ func (w *frameWriter) write(frame *view.Frame, ack wire.Ack) error {
 	if err := w.writeUpdate(frame.Update); err != nil {
 		return err
 	}
+	if err := w.writeChat(frame.Chat); err != nil {
+		return err
+	}
 	if err := w.writeStrings(frame.Labels); err != nil {
 		return err
 	}
@@ -41,44 +51,45 @@ func (w *frameWriter) write(frame *view.Frame, ack wire.Ack) error {
 	if w.buffer = w.snapshots.Append(w.buffer[:0], frame); len(w.buffer) == 0 {
 		return nil
 	}
+	w.sending(w.snapshots.Sequence())
 	return w.conn.SendDatagram(w.buffer)
 }
 
 func (w *frameWriter) writeUpdate(current view.Update) error {
-	news := false
-	update := view.Update{
-		Welcome:   ifChanged(current.Welcome, w.sent.Welcome, &news),
-		Room:      ifChanged(current.Room, w.sent.Room, &news),
-		Summary:   ifChanged(current.Summary, w.sent.Summary, &news),
-		Selection: ifChanged(current.Selection, w.sent.Selection, &news),
-		Roster:    ifChanged(current.Roster, w.sent.Roster, &news),
-		Clock:     ifChanged(current.Clock, w.sent.Clock, &news),
-		Ride:      ifChanged(current.Ride, w.sent.Ride, &news),
-		Recording: ifChanged(current.Recording, w.sent.Recording, &news),
-		Sources:   ifChanged(current.Sources, w.sent.Sources, &news),
-		Map:       ifChanged(current.Map, w.sent.Map, &news),
-		Uplink:    ifChanged(current.Uplink, w.sent.Uplink, &news),
-		Alerts:    ifChanged(current.Alerts, w.sent.Alerts, &news),
-		Filter:    ifChanged(current.Filter, w.sent.Filter, &news),
-		Replies:   current.Replies,
-	}
-	if w.sent = current; !news && len(update.Replies) == 0 {
+	changed := changedParts(&current, &w.sent)
+	w.sent = current
+	return w.writeParts(changed, current.Replies)
+}
+
+// writeParts sends as one Update what fits in one.
+func (w *frameWriter) writeParts(indexes []int, replies []view.Reply) error {
+	if len(indexes) == 0 && len(replies) == 0 {
 		return nil
 	}
+	update := view.Update{Replies: replies}
+	copyParts(&update, &w.sent, indexes)
 	message, err := wire.EncodeUpdate(update)
 	if err != nil {
 		return err
+	} else if half := (len(indexes) + 1) / 2; len(message) > wire.MaxFromServer && len(indexes) > 1 {
+		return cmp.Or(w.writeParts(indexes[:half], nil), w.writeParts(indexes[half:], replies))
 	}
 	return w.conn.Send(message)
 }
 
-// ifChanged returns current, and sets news, unless it equals what was sent.
-func ifChanged[T any](current, sent *T, news *bool) *T {
-	if current == nil || current == sent || reflect.DeepEqual(current, sent) {
+// writeChat sends the first few lines that the client has not had.
+func (w *frameWriter) writeChat(lines []view.ChatLine) error {
+	if len(lines) == 0 || lines[len(lines)-1].ID <= w.lastLine {
 		return nil
 	}
-	*news = true
-	return current
+	lines = lines[slices.IndexFunc(lines, func(line view.ChatLine) bool { return line.ID > w.lastLine }):]
+	lines = lines[:min(len(lines), maxLinesPerUpdate)]
+	w.lastLine = lines[len(lines)-1].ID
+	message, err := wire.EncodeUpdate(view.Update{Chat: lines})
+	if err != nil {
+		return err
+	}
+	return w.conn.Send(message)
 }
 
 func (w *frameWriter) writeStrings(inView []view.Label) error {

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/netcode/internal/wire"
 )
@@ -20,10 +22,13 @@ const (
 	maxWaitingCommands = 8
 	// maxUnreadReplies end a Session.
 	maxUnreadReplies = 64
+	// More messages than this a second end a Session, but for a burst after a stall.
+	maxMessageRate, maxMessageBurst = 200, 2000
 )
 
 var (
 	errSilent     = errors.New("the client has been silent for too long")
+	errTooFast    = errors.New("the client sends too many messages")
 	errNotReading = errors.New("the client does not read its replies")
 )
 
@@ -38,11 +43,17 @@ type Session struct {
 	ctx      context.Context
 	end      context.CancelCauseFunc
 
-	mu      sync.Mutex
-	input   wire.Input // the newest
-	frame   view.Frame
-	replies []view.Reply
+	mu        sync.Mutex
+	input     wire.Input // the newest
+	frame     view.Frame
+	replies   []view.Reply
+	stopwatch stopwatch
 }
+
+// A dismissal ends a Session with a farewell.
+type dismissal string
+
+func (d dismissal) Error() string { return string(d) }
 
 // Greet waits for a client's hello. On an error it has closed conn.
 func Greet(conn Conn) (*Session, error) {
@@ -99,9 +110,27 @@ func (s *Session) Run(ctx context.Context) error {
 	workers.Go(func() { s.end(s.read()) })
 	workers.Go(func() { s.end(s.write()) })
 	<-s.ctx.Done()
+	if reason, dismissed := errors.AsType[dismissal](context.Cause(s.ctx)); dismissed {
+		// Closing at once could discard the farewell on its way.
+		impatience := time.AfterFunc(farewellTimeout, func() { s.conn.Close() })
+		defer impatience.Stop()
+		message, _ := wire.EncodeUpdate(view.Update{Farewell: &view.Farewell{Reason: string(reason)}}) // a string cannot fail
+		_ = s.conn.Send(message)
+		workers.Wait()
+	}
 	s.conn.Close()
 	workers.Wait()
 	return context.Cause(s.ctx)
+}
+
+// Dismiss ends the Session, and tells the client why and not to come back by itself.
+func (s *Session) Dismiss(reason string) { s.end(dismissal(reason)) }
+
+// RoundTrip returns how long the client takes to acknowledge a snapshot.
+func (s *Session) RoundTrip() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stopwatch.roundTrip
 }
 
 // Ended reports whether Run has returned or is about to.
@@ -137,10 +166,12 @@ func (s *Session) Show(frame view.Frame) {
 func (s *Session) read() error {
 	watchdog := time.AfterFunc(silenceTimeout, func() { s.end(errSilent) })
 	defer watchdog.Stop()
-	for {
+	for pace := rate.NewLimiter(maxMessageRate, maxMessageBurst); ; {
 		message, err := s.conn.Receive()
 		if err != nil {
 			return err
+		} else if !pace.Allow() {
+			return errTooFast
 		}
 		watchdog.Reset(silenceTimeout)
 		if wire.TypeOf(message) == wire.TypeInput {
@@ -160,6 +191,7 @@ func (s *Session) takeInput(message []byte) error {
 	defer s.mu.Unlock()
 	if err == nil && input.Sequence > s.input.Sequence {
 		s.input = input
+		s.stopwatch.stop(input.Ack.Newest, time.Now())
 	}
 	return err
 }
@@ -172,13 +204,17 @@ func (s *Session) takeCommand(message []byte) error {
 	select {
 	case s.commands <- command:
 		return nil
-	case <-s.ctx.Done():
-		return s.ctx.Err()
+	case <-s.ctx.Done(): // reading ends with the connection
+		return nil
 	}
 }
 
 func (s *Session) write() error {
-	out := newFrameWriter(s.conn)
+	out := newFrameWriter(s.conn, func(sequence uint32) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.stopwatch.start(sequence, time.Now())
+	})
 	for {
 		select {
 		case <-s.wake:

@@ -32,6 +32,9 @@ type Ride struct {
 	Person PersonID `json:"person"`
 	Name   string   `json:"name,omitempty"`
 	Pose   *Pose    `json:"pose,omitempty"` // nil until they have looked around their room
+
+	Present bool `json:"present,omitempty"` // it is no Absentee, but someone whom the client follows
+	Slot    Slot `json:"slot,omitempty"`    // of their avatar, if so
 }
 
 // A Pose is where a person stands and looks.

@@ -92,8 +92,8 @@ type Identity struct {
 // A Welcome opens every connection.
 type Welcome struct {
 	Identity
-	Person PersonID `json:"person"`
-	Name   string   `json:"name"`             // under which the others see this connection
+	Person PersonID `json:"person,omitempty"`
+	Name   string   `json:"name,omitempty"`   // under which the others see this connection
 	Source string   `json:"source"`           // where the traffic comes from, in words
 	Opened bool     `json:"opened,omitempty"` // home is a playback, not the live World
 }
@@ -198,10 +198,11 @@ type Roster struct {
 
 // An Occupant is a person with an avatar in the client's room.
 type Occupant struct {
-	Slot Slot   `json:"slot"`
-	Name string `json:"name"`
-	Role Role   `json:"role"`
-	You  bool   `json:"you,omitempty"`
+	Person PersonID `json:"person,omitempty"`
+	Slot   Slot     `json:"slot"`
+	Name   string   `json:"name"`
+	Role   Role     `json:"role"`
+	You    bool     `json:"you,omitempty"`
 }
 
 // A Reply answers the Command with the same ID, after the changes that it made.

@@ -164,7 +164,8 @@ func (a *app) run(ctx context.Context) error {
 	a.startBlocking(ctx, &workers, &config)
 	a.startIncidents(&config)
 	workers.Go(func() { notifier.Run(ctx) })
-	if a.Map != "" {
+	workers.Go(func() { config.Archive.Summarise(ctx) })
+	if a.Map != "" && !maps.IsBuiltIn(a.Map) {
 		workers.Go(func() { a.followMap(ctx, house) })
 	}
 	s := server.New(a.sockets, config)

@@ -16,10 +16,7 @@ var mapPatience = watch.Patience{Settle: 250 * time.Millisecond, Doubt: time.Sec
 
 // mistakesIn returns a line for each mistake that an error from maps.Load holds.
 func mistakesIn(err error) []string {
-	if faults, ok := errors.AsType[interface {
-		error
-		Lines() []string
-	}](err); ok {
+	if faults, ok := errors.AsType[*maps.Faults](err); ok {
 		return faults.Lines()
 	}
 	return []string{err.Error()}
@@ -29,6 +26,7 @@ func (a *app) loadMap() (err error) {
 	name := cmp.Or(a.Map, maps.Default)
 	a.mapFile = watch.New(name)
 	if a.plan, err = maps.Load(name); err == nil {
+		a.warnOfMap(a.plan)
 		return nil
 	}
 	mistakes := mistakesIn(err)
@@ -41,12 +39,23 @@ func (a *app) loadMap() (err error) {
 	return errors.New("the map cannot be used until these are mended")
 }
 
+func (a *app) warnOfMap(plan *maps.Plan) {
+	const shown = 3
+	for _, warning := range plan.Warnings[:min(len(plan.Warnings), shown)] {
+		a.warn(warning)
+	}
+	if len(plan.Warnings) > shown {
+		a.warn("the map has more warnings, which flowhall map check lists")
+	}
+}
+
 // followMap reloads the map whenever its file is saved, until ctx ends.
 func (a *app) followMap(ctx context.Context, house *hall.House) {
 	a.mapFile.Follow(ctx, mapPatience, func() func() {
 		plan, err := maps.Load(a.Map)
 		return func() {
 			if err == nil {
+				a.warnOfMap(plan)
 				house.SetPlan(plan)
 				a.say("the map is reloaded")
 				return

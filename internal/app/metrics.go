@@ -33,7 +33,7 @@ func (a *app) metrics(house *hall.House) http.Handler {
 		func() float64 { return oneIf(a.live.Status().Fault != "") })
 	gauge("flowhall_recording_bytes", "Size of the logs in the data folder.", func() (size float64) {
 		for _, segment := range a.live.Archive().Catalogue().Segments {
-			size += float64(segment.Size)
+			size += float64(segment.DiskSize())
 		}
 		return size
 	})

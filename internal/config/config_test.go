@@ -171,7 +171,7 @@ func TestTheManualHasEveryKeyAndItsDefault(t *testing.T) {
 		t.Fatal(err)
 	}
 	documented := map[string]string{}
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z_.\\[\\]]+)` \\| *(?:`(.*?)`)?").FindAllSubmatch(manual, -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z0-9_.\\[\\]]+)` \\| *(?:`(.*?)`)?").FindAllSubmatch(manual, -1) {
 		documented[string(row[1])] = string(row[2])
 	}
 	defaults, want := Defaults(), map[string]string{}

@@ -2,7 +2,10 @@ package hall
 
 import (
 	"fmt"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/gamestate/view"
@@ -23,6 +26,16 @@ type guest struct {
 	name    string
 	actor   gamestate.Actor
 	welcome view.Welcome
+
+	// Other halls use these.
+	standing atomic.Pointer[standing]
+	call     atomic.Pointer[view.Call]
+
+	tie      tie
+	calledAt time.Time
+	chatter  *rate.Limiter
+	company  *view.Company
+	latency  *view.Latency
 
 	// Commands that wait for the disk.
 	awaited  int
@@ -72,6 +85,11 @@ func (g *guest) recordDeed(house *House, command view.Command) {
 	default:
 		what = "pressed " + string(command.Action)
 	}
+	g.note(house, what)
+}
+
+// note records a deed, after any seek that came before it.
+func (g *guest) note(house *House, what string) {
 	g.recordSeek(house)
 	house.Post(gamestate.Acted{Actor: g.actor, What: what})
 }

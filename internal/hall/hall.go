@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/flowhall/flowhall/gamestate"
@@ -41,6 +42,12 @@ type hall struct {
 	plan   *maps.Plan
 	guests []*guest
 
+	// Of a private hall.
+	review uint32
+	holder *guest // of the controls, or nil
+	closed bool   // under the House's lock
+
+	echoes    *view.Echoes
 	clock     *view.Clock
 	recording *view.Recording
 }
@@ -59,7 +66,7 @@ func (h *hall) private() bool { return h.playback != nil && h.playback.private }
 func (h *hall) run(ctx context.Context) {
 	ticker := time.NewTicker(tickInterval)
 	defer ticker.Stop()
-	for !h.private() || len(h.guests) > 0 {
+	for !h.private() || !h.house.closeIfEmpty(h) {
 		select {
 		case <-ctx.Done():
 			return
@@ -71,7 +78,7 @@ func (h *hall) run(ctx context.Context) {
 	}
 }
 
-// dress brings the Stage and the shared parts of a Frame up to the programme.
+// dress brings the Stage up to the programme. All of guests must be on it.
 func (h *hall) dress() {
 	if plan := h.show.plan(); plan != h.plan {
 		old := h.stage
@@ -86,7 +93,11 @@ func (h *hall) dress() {
 		}
 	}
 	h.stage.SetWorld(h.show.world())
+	h.tellTime()
+}
 
+// tellTime brings the shared parts of a Frame up to the programme.
+func (h *hall) tellTime() {
 	catalogue := h.house.archive.Catalogue()
 	clock, recording := h.show.clock(), h.house.config.Live.Status()
 	if start, end, recorded := catalogue.Span(); recorded {
@@ -97,6 +108,13 @@ func (h *hall) dress() {
 	}
 	recording.Revision = catalogue.Revision
 	keep(&h.clock, clock)
+	var echoes []view.ChatLine
+	if h.playback != nil {
+		echoes = h.show.world().Echoes()
+	}
+	if h.echoes == nil || !slices.Equal(h.echoes.Lines, echoes) {
+		h.echoes = &view.Echoes{Lines: append([]view.ChatLine{}, echoes...)}
+	}
 	keep(&h.recording, recording)
 }
 
@@ -133,7 +151,9 @@ func (h *hall) welcome(a arrival) {
 }
 
 func (h *hall) tick(now time.Time) {
-	h.show.advance(now)
+	if h.show.advance(now); h == h.house.live {
+		h.house.tellTeam(now)
+	}
 	h.dress()
 	var stayed []*guest
 	for _, g := range h.guests {
@@ -148,7 +168,7 @@ func (h *hall) tick(now time.Time) {
 // reports whether they are still here.
 func (h *hall) serve(g *guest, now time.Time) bool {
 	if g.session.Ended() {
-		h.stage.Leave(g.visitor)
+		h.depart(g, view.Command{})
 		h.house.release(g)
 		return false
 	}
@@ -156,13 +176,15 @@ func (h *hall) serve(g *guest, now time.Time) bool {
 	g.visitor.Look(input)
 	g.recordRest(h.house, now)
 	if command == nil && h.private() && h.playback.caughtUp {
-		h.house.home.arrivals <- h.depart(g, view.Command{})
+		h.house.send(h.house.home, h.depart(g, view.Command{}))
+		return false
+	} else if command == nil && h.keepCompany(g) {
 		return false
 	} else if command == nil {
 		h.showFrame(g, false, nil)
 		return true
 	}
-	moved, err := h.do(g, *command)
+	moved, err := h.do(g, *command, now)
 	if errors.Is(err, errLater) {
 		h.showFrame(g, true, nil)
 	} else if !moved {
@@ -171,15 +193,21 @@ func (h *hall) serve(g *guest, now time.Time) bool {
 	return !moved
 }
 
-// steer changes the time for one guest, and so in a private hall unless they
-// are alone in a replay already.
+// steer changes the time of a private hall for all in it. From home it takes the
+// guest to a new one, unless they are alone in a playback.
 func (h *hall) steer(g *guest, command view.Command) (moved bool, refusal error) {
 	if err := checkSteering(command); err != nil {
 		return false, err
 	}
-	if h.playback != nil && len(h.guests) == 1 {
+	if h.private() {
+		if err := h.mayControl(g); err != nil {
+			return false, err
+		}
+	}
+	if h.private() || h.playback != nil && h.stage.Visitors() == 1 {
+		g.tie = tie{}
 		g.recordDeed(h.house, command)
-		defer h.dress()
+		defer func() { h.stage.SetWorld(h.show.world()); h.tellTime() }()
 		return false, h.playback.steer(command)
 	}
 	if command.Action == view.Play && h.clock.State == playing {
@@ -188,6 +216,7 @@ func (h *hall) steer(g *guest, command view.Command) (moved bool, refusal error)
 	if err := h.house.reserveReplay(); err != nil {
 		return false, err
 	}
+	g.tie = tie{}
 	g.recordDeed(h.house, command)
 	h.house.startReplay(h.depart(g, command), *h.clock)
 	return true, nil
@@ -196,7 +225,12 @@ func (h *hall) steer(g *guest, command view.Command) (moved bool, refusal error)
 // depart takes a guest off the Stage, to arrive elsewhere in the same room.
 func (h *hall) depart(g *guest, command view.Command) arrival {
 	room, selected := g.visitor.Whereabouts()
-	h.stage.Leave(g.visitor)
+	if h.stage.Leave(g.visitor); h.holder == g {
+		h.holder = nil
+	}
+	between := *g.standing.Load()
+	between.hall = nil
+	g.standing.Store(&between)
 	return arrival{guest: g, room: room, selected: selected, command: command}
 }
 
@@ -206,6 +240,11 @@ func (h *hall) showFrame(g *guest, commanded bool, replies []view.Reply) {
 		h.stage.SetPositions(h.house.config.Keeper.current.Load())
 	}
 	frame := h.stage.Frame(g.visitor)
+	h.publish(g, &frame)
+	h.showCompany(g, &frame)
+	keep(&g.latency, view.Latency{RoundTrip: g.standing.Load().Latency})
+	frame.Latency, frame.Echoes, frame.Team, frame.Chat = g.latency, h.echoes, h.house.team.Load(), *h.house.chat.Load()
+	frame.Revisions, frame.Settings = h.house.revisions.Load(), h.house.settings.Load()
 	if commanded || frame.Ride.Person != 0 {
 		g.recordWhereabouts(h.house)
 	}

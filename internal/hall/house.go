@@ -1,7 +1,8 @@
 // Package hall runs the ticks. A hall is one goroutine that steps one World and
 // shows it to its guests; the House is all of a server's halls.
 //
-//	connections ─► home hall ─► a private hall for each person who steers time
+//	connections ─► home hall ─► a private hall for each person who steers time,
+//	                            and those who come to them
 //	               (live, or an opened log)      ─► back home on "live"
 //
 // Whatever people do in any hall is posted to the live hall, which records it.
@@ -13,20 +14,19 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/flowhall/flowhall/aar"
 	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/ingest/flow"
 	"github.com/flowhall/flowhall/internal/replay"
 	"github.com/flowhall/flowhall/maps"
-	"github.com/flowhall/flowhall/netcode"
 )
 
 const (
-	// MaxGuests is how many connections a House admits, and so its pools' size.
-	MaxGuests = 512
 	// MaxReplays is how many private halls run at once.
 	MaxReplays = 8
 )
@@ -52,29 +52,39 @@ type House struct {
 	archive *replay.Archive // that replays read
 	labels  *gamestate.Labels
 	plans   *lru.Cache[string, *maps.Plan] // by hash
-	sources atomic.Pointer[view.Sources]
 
+	// What every hall shows alike. Each is replaced, never changed.
+	sources   atomic.Pointer[view.Sources]
+	revisions atomic.Pointer[view.Revisions]
+	settings  atomic.Pointer[view.Settings]
+	team      atomic.Pointer[view.Team]
+	chat      atomic.Pointer[[]view.ChatLine]
 	plan      atomic.Pointer[maps.Plan] // the server's own
 	mapStatus atomic.Pointer[view.Map]
 
 	present    *present
 	live, home *hall
+	teamDue    time.Time // the live hall's
 	replays    atomic.Int32
+	lastReview atomic.Uint32
 	halls      sync.WaitGroup // but for the live one
 	ctx        context.Context
 	close      context.CancelCauseFunc
 
 	mu         sync.Mutex
-	names      map[string]bool // of those admitted
+	guests     map[view.PersonID]*guest
 	lastPerson view.PersonID
 }
 
 // NewHouse returns a House that is not running yet.
 func NewHouse(config Config) (*House, error) {
-	h := &House{config: config, archive: config.Live.Archive(), labels: gamestate.NewLabels(), names: map[string]bool{}}
+	h := &House{config: config, archive: config.Live.Archive(), labels: gamestate.NewLabels(), guests: map[view.PersonID]*guest{}}
 	h.plans, _ = lru.New[string, *maps.Plan](maxPlans) // fails only for a size below 1
 	h.ctx, h.close = context.WithCancelCause(context.Background())
 	h.sources.Store(&view.Sources{})
+	h.revisions.Store(&view.Revisions{})
+	h.settings.Store(&view.Settings{})
+	h.chat.Store(new(config.Live.World().Chat()))
 	h.plan.Store(config.Plan)
 	h.mapStatus.Store(&view.Map{Name: config.Plan.Name})
 	h.present = newPresent(config.Live, &h.plan)
@@ -118,56 +128,30 @@ func (h *House) Post(message gamestate.Message) bool { return h.present.post(mes
 // SetSources sets what guests are told of the sources' health.
 func (h *House) SetSources(sources view.Sources) { h.sources.Store(&sources) }
 
-// Serve shows the House to a connection until either ends.
-func (h *House) Serve(conn netcode.Conn, identity view.Identity) {
-	session, err := netcode.Greet(conn)
-	if err != nil {
-		return
-	}
-	g, err := h.admit(session, identity)
-	if err != nil {
-		session.Refuse(err)
-		return
-	}
-	h.Post(gamestate.Joined{Actor: g.actor, Name: g.name, Role: identity.Role})
-	hello := session.Hello()
-	h.home.arrivals <- arrival{guest: g, command: hello, room: hello.Room, selected: hello.Select}
-	_ = session.Run(h.ctx) // every way for a connection to end is ordinary
-}
+// Revise tells guests that a list in the API has changed.
+func (h *House) Revise(change func(*view.Revisions)) { amend(h, &h.revisions, change) }
 
-// admit numbers a user's connections from 1, to tell their avatars apart.
-func (h *House) admit(session *netcode.Session, identity view.Identity) (*guest, error) {
+// Configure changes the settings that guests are told.
+func (h *House) Configure(change func(*view.Settings)) { amend(h, &h.settings, change) }
+
+func amend[T any](h *House, shared *atomic.Pointer[T], change func(*T)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if len(h.names) == MaxGuests {
-		return nil, fmt.Errorf("the server is full: it admits %d connections", MaxGuests)
-	}
-	var name string
-	for n := 1; name == "" || h.names[name]; n++ {
-		name = fmt.Sprintf("%s %d", identity.User, n)
-	}
-	h.names[name] = true
-	h.lastPerson++
-	return &guest{
-		session: session, name: name, outcomes: make(chan outcome, maxAwaited), visitor: gamestate.NewVisitor(name, identity.Role),
-		actor:   gamestate.Actor{Person: h.lastPerson, User: identity.User},
-		welcome: view.Welcome{Identity: identity, Source: h.config.Source, Opened: h.config.Opened != nil},
-	}, nil
+	value := *shared.Load()
+	change(&value)
+	shared.Store(&value)
 }
 
-func (h *House) release(g *guest) {
-	g.recordSeek(h)
-	h.Post(gamestate.Left{Actor: g.actor})
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	delete(h.names, g.name)
-}
-
-// Guests returns the number of connections.
-func (h *House) Guests() int {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return len(h.names)
+// Recording returns why nothing is being recorded, or nil.
+func (h *House) Recording() error {
+	switch status := h.config.Live.Status(); {
+	case status.Fault != "":
+		return errors.New("nothing is being recorded: " + status.Fault)
+	case status.State != string(aar.Record):
+		return errors.New("an admin has stopped the recording")
+	default:
+		return nil
+	}
 }
 
 // Replays returns the number of private halls.
@@ -191,10 +175,11 @@ func (h *House) startReplay(a arrival, from view.Clock) {
 		playback := newPlayback(h, true)
 		defer playback.close()
 		if a.refusal = playback.takeOver(from, a.command); a.refusal != nil {
-			h.home.arrivals <- a
+			h.send(h.home, a)
 			return
 		}
 		private := newHall(h, playback)
+		private.review, private.holder = h.lastReview.Add(1), a.guest
 		private.welcome(a)
 		private.run(h.ctx)
 	})

@@ -88,7 +88,7 @@ func openSite(t *testing.T, opened *replay.Archive, inventory gamestate.Inventor
 	routes.HandleFunc("/api/v1/connect", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"websocket": {"path": "/socket"}}`) })
 	routes.HandleFunc("/socket", func(w http.ResponseWriter, r *http.Request) {
 		if conn, err := netcode.AcceptWebSocket(w, r); err == nil {
-			house.Serve(conn, view.Identity{User: "ops", Role: view.Viewer})
+			house.Serve(conn, view.Identity{User: "ops", Role: view.Admin}, Peer{})
 		}
 	})
 	server := httptest.NewServer(routes)
@@ -282,7 +282,9 @@ func TestTheHouseAdmitsSoManyAndFreesTheirPlaces(t *testing.T) {
 	first := s.join()
 	s.mu.Lock()
 	for i := range MaxGuests - 1 {
-		s.names[fmt.Sprint("absent ", i)] = true
+		absent := new(guest)
+		absent.standing.Store(new(standing))
+		s.guests[view.PersonID(1000+i)] = absent
 	}
 	s.mu.Unlock()
 	if _, err := s.tryJoin(); !errors.As(err, new(netcode.Refusal)) || !strings.Contains(err.Error(), "The server is full") {
@@ -291,7 +293,7 @@ func TestTheHouseAdmitsSoManyAndFreesTheirPlaces(t *testing.T) {
 	for first.Client.Close(); s.Guests() == MaxGuests && s.ctx.Err() == nil; {
 		time.Sleep(tickInterval)
 	}
-	if roster := s.join().State().Roster; roster.InRoom != 1 || roster.People[0].Name != "ops 1" {
+	if roster := s.join().State().Roster; roster.InRoom != 1 || roster.People[0].Name != "ops" {
 		t.Errorf("the roster is %+v", roster)
 	}
 }

@@ -59,6 +59,10 @@ func (h *House) insist(work errand) error {
 	}
 }
 
+// ReusableRooms returns how many the server's map draws. With none, the pool has
+// a room for everyone.
+func (h *House) ReusableRooms() int { return len(h.plan.Load().Reusable) }
+
 // Floor returns the floor that a Room names, or nil.
 func (h *House) Floor(name string) *maps.Floor {
 	level, hash, _ := strings.Cut(name, ".")

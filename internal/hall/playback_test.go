@@ -128,7 +128,7 @@ func TestScrubbingMovesNobodyElse(t *testing.T) {
 		deeds = nil
 		must(t, s.archive.Dump(s.ctx, func(line replay.Line) error { deeds = append(deeds, line.Sentence()); return nil }, func(string) {}))
 	}
-	for _, deed := range []string{"ops joined as ops 2, with the role viewer", "ops looked at " + flow + " in " + room, "ops stepped -1 s", "ops went back to live"} {
+	for _, deed := range []string{"ops joined as ops 2, with the role admin", "ops looked at " + flow + " in " + room, "ops stepped -1 s", "ops went back to live"} {
 		if !slices.Contains(deeds, deed) {
 			t.Errorf("the log lacks %q", deed)
 		}
@@ -147,7 +147,7 @@ func TestASecondOfManyExportersCountsInItsRate(t *testing.T) {
 		p.advanceTo(epoch-1, 0.9)
 	}
 	p.advanceTo(epoch, 0)
-	stage, visitor := gamestate.NewStage(p.world(), plan, gamestate.NewLabels(), 1), gamestate.NewVisitor("", view.Viewer)
+	stage, visitor := gamestate.NewStage(p.world(), plan, gamestate.NewLabels(), 1), gamestate.NewVisitor(1, "", view.Viewer)
 	must(t, stage.Join(visitor, "", ""))
 	if total := stage.Frame(visitor).Summary.Total; total.PacketRate != exporters/2 {
 		t.Errorf("over two seconds the network has %+v", total)

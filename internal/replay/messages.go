@@ -39,6 +39,7 @@ const (
 	saidID
 	blockingID
 	incidentID
+	endedID
 )
 
 // maxUnpacked is the most bytes that a compressed body may hold.
@@ -70,6 +71,7 @@ var jsonKinds = []jsonKind{
 	{saidID, "chat", gamestate.Said{}, false},
 	{blockingID, "block", gamestate.Blocking{}, false},
 	{incidentID, "incident", gamestate.IncidentNoted{}, true},
+	{endedID, "end", gamestate.Ended{}, false},
 }
 
 func jsonKindOf(id aar.MessageID) (jsonKind, bool) {

@@ -133,6 +133,9 @@ func (im *Importer) Import(ctx context.Context, source ingest.Source, output Out
 		}
 		d.step(float64(batch.Tick), gamestate.Traffic{Batch: batch})
 	}
+	if d.begun {
+		d.step(float64(d.second), gamestate.Ended{})
+	}
 	d.finish()
 	return d.publish(nil)
 }

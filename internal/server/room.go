@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"mime"
 	"net/http"
@@ -46,11 +45,8 @@ func (s *Server) room(w http.ResponseWriter, r *http.Request) {
 	if topErr != nil || top < 1 || top > maxRoomRows {
 		topErr = fmt.Errorf("top must be from 1 to %d", maxRoomRows)
 	}
-	if mistake, ok := errors.AsType[*filter.Error](filterErr); ok {
-		answer(w, http.StatusBadRequest, map[string]any{"error": mistake.Error(), "column": mistake.Column})
-		return
-	} else if err := cmp.Or(roomErr, timeErr, topErr, checkTableFormat(r)); err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+	if err := cmp.Or(filterErr, roomErr, timeErr, topErr, checkTableFormat(r)); err != nil {
+		refuseMistake(w, r, err)
 		return
 	}
 

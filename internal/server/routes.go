@@ -62,6 +62,9 @@ func (s *Server) routeTable() []route {
 		{"POST /api/v1/logger", view.Admin, s.steerLogger},
 		{"GET /api/v1/sources", view.Viewer, s.sources},
 		{"POST /api/v1/metrics", view.Operator, s.postMetrics},
+		{"GET /api/v1/console", view.Admin, s.console},
+		{"POST /api/v1/broadcast", view.Admin, s.broadcast},
+		{"DELETE /api/v1/connections/{person}", view.Admin, s.kick},
 		{"GET /metrics", view.Viewer, s.Metrics.ServeHTTP},
 	})
 }

@@ -90,6 +90,9 @@ func (s *Sender) Append(b []byte, frame *view.Frame) []byte {
 	return s.snapshot.Append(b)
 }
 
+// Sequence returns that of the last snapshot.
+func (s *Sender) Sequence() uint32 { return s.sequence }
+
 func (s *Sender) resendWhole() {
 	s.heard = s.sequence
 	for i := range s.slots {

@@ -1,0 +1,194 @@
+package hall
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/gamestate/view"
+)
+
+const (
+	callLifetime = time.Minute
+	// callInterval is the least time between two calls by one guest.
+	callInterval = 3 * time.Second
+)
+
+var errGone = errors.New("that person has left")
+
+// A tie keeps a guest in someone's hall.
+type tie struct {
+	person  view.PersonID // or 0
+	name    string
+	closely bool      // and in their room, with their selection
+	reached view.Link // where they were last followed to
+}
+
+// visit takes a guest to someone's room and time, there to keep a tie.
+func (h *hall) visit(g *guest, command view.Command, person view.PersonID, kept tie) (moved bool, refusal error) {
+	other := h.house.guest(person)
+	if other == nil {
+		return false, errGone
+	} else if other == g {
+		return false, errors.New("that is you")
+	} else if kept.person != 0 && h.house.leadsTo(person, g) {
+		return false, fmt.Errorf("%s is following you", other.name)
+	}
+	there := other.standing.Load()
+	if there.hall == nil {
+		return false, fmt.Errorf("%s is on the move; try again", other.name)
+	}
+	kept.name, kept.reached = other.name, there.Where
+	if there.hall == h {
+		refusal = h.stage.GoAlong(g.visitor, there.Where.Room, there.Where.Select)
+	}
+	if refusal != nil {
+		return false, refusal
+	}
+	g.tie = kept
+	g.note(h.house, map[view.Action]string{view.Visit: "went to ", view.Follow: "followed ", view.Accept: "answered the call of "}[command.Action]+other.name)
+	if there.hall == h {
+		return false, nil
+	}
+	a := h.depart(g, command)
+	a.room, a.selected = there.Where.Room, there.Where.Select
+	h.house.send(there.hall, a)
+	return true, nil
+}
+
+// leadsTo reports whether someone follows a guest, however indirectly.
+func (h *House) leadsTo(person view.PersonID, g *guest) bool {
+	for range MaxGuests {
+		next := h.guest(person)
+		if next == nil || next == g {
+			return next == g
+		}
+		person = next.standing.Load().Follows
+	}
+	return false
+}
+
+// keepCompany takes a guest where their tie leads, and reports whether that is another hall.
+func (h *hall) keepCompany(g *guest) (moved bool) {
+	if g.tie.person == 0 {
+		return false
+	}
+	leader := h.house.guest(g.tie.person)
+	if leader == nil {
+		g.tie = tie{}
+		return false
+	}
+	there := leader.standing.Load()
+	switch {
+	case there.hall == nil:
+	case there.hall != h && h.house.leadsTo(g.tie.person, g): // both asked at once
+		g.tie = tie{}
+	case there.hall != h:
+		h.house.send(there.hall, h.depart(g, view.Command{}))
+		return true
+	case g.tie.closely && (there.Where.Room != g.tie.reached.Room || there.Where.Select != g.tie.reached.Select):
+		g.tie.reached = there.Where
+		_ = h.stage.GoAlong(g.visitor, there.Where.Room, there.Where.Select) // they are in it, so it is not full
+	}
+	return false
+}
+
+// gather calls one person, or everyone, to a guest's side.
+func (h *hall) gather(g *guest, person view.PersonID, now time.Time) error {
+	called, whom := h.house.everyone(), "everyone"
+	if one := h.house.guest(person); one != nil {
+		called, whom = []*guest{one}, one.name
+	} else if person != 0 {
+		return errGone
+	}
+	switch {
+	case len(called) == 1 && called[0] == g:
+		return errors.New("there is nobody else to call")
+	case now.Sub(g.calledAt) < callInterval:
+		return errors.New("you have just called; give them a moment")
+	}
+	here := g.standing.Load()
+	g.calledAt, g.tie = now, tie{}
+	call := &view.Call{From: here.Person, Name: g.name, Where: here.Where, Time: here.Time, Expires: now.Add(callLifetime).UTC().Truncate(time.Second)}
+	for _, other := range called {
+		if other != g {
+			other.call.Store(call)
+		}
+	}
+	h.house.Post(gamestate.Acted{Actor: g.actor, What: "called " + whom + " to " + here.Where.Text, Aloud: true})
+	return nil
+}
+
+// answer accepts or declines a guest's call.
+func (h *hall) answer(g *guest, command view.Command) (moved bool, refusal error) {
+	call := g.call.Load()
+	if call == nil {
+		return false, errors.New("nobody is calling you")
+	}
+	if command.Action == view.Decline {
+		h.house.Post(gamestate.Acted{Actor: g.actor, What: "declined the call of " + call.Name, Aloud: true})
+	} else if moved, refusal = h.visit(g, command, call.From, tie{person: call.From}); refusal != nil && !errors.Is(refusal, errGone) {
+		return false, refusal
+	}
+	g.call.CompareAndSwap(call, nil)
+	return moved, refusal
+}
+
+// mayControl gives a guest a private hall's controls if they are free.
+func (h *hall) mayControl(g *guest) error {
+	if h.holder != nil && h.holder != g {
+		return fmt.Errorf("%s has the controls of this replay", h.holder.name)
+	}
+	h.holder = g
+	return nil
+}
+
+// handOver gives the controls to someone in the same replay, or frees them.
+func (h *hall) handOver(g *guest, person view.PersonID) error {
+	next := h.house.guest(person)
+	if !h.private() {
+		return errors.New("only a replay of your own has controls to hand on")
+	} else if person != 0 && (next == nil || next.standing.Load().hall != h) {
+		return errors.New("that person is not in this replay")
+	} else if err := h.mayControl(g); err != nil {
+		return err
+	}
+	switch h.holder = next; next {
+	case nil:
+		g.note(h.house, "freed the controls")
+	case g:
+		g.note(h.house, "took the controls")
+	default:
+		g.note(h.house, "handed the controls to "+next.name)
+	}
+	return nil
+}
+
+// showCompany adds to a Frame whom a guest is with.
+func (h *hall) showCompany(g *guest, frame *view.Frame) {
+	company := view.Company{Follows: g.tie.person, FollowsName: g.tie.name, Closely: g.tie.closely, Review: h.review}
+	if h.private() {
+		company.Members = h.stage.Visitors()
+	}
+	if h.holder != nil {
+		company.Holder, company.HolderName = h.holder.actor.Person, h.holder.name
+	}
+	if call := g.call.Load(); call != nil && time.Now().Before(call.Expires) && h.house.guest(call.From) != nil {
+		company.Call = *call
+	} else if call != nil {
+		g.call.CompareAndSwap(call, nil)
+	}
+	keep(&g.company, company)
+	frame.Company = g.company
+
+	if !g.tie.closely {
+		return
+	}
+	if leader := h.house.guest(g.tie.person); leader != nil {
+		frame.Ride = &view.Ride{Person: g.tie.person, Name: g.tie.name, Present: true}
+		if there := leader.standing.Load(); there.hall == h && there.Where.Room == frame.Room.Ref {
+			frame.Ride.Pose, frame.Ride.Slot = there.pose, there.slot
+		}
+	}
+}

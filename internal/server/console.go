@@ -1,0 +1,76 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/internal/hall"
+)
+
+// A poolRoom is an occupied room of the home hall's pool or of a replay's.
+type poolRoom struct {
+	Review    uint32 `json:"review"`
+	Number    int    `json:"number"`
+	Room      string `json:"room"`
+	Title     string `json:"title"`
+	Occupants int    `json:"occupants"`
+}
+
+func occupancy(connections []hall.Connection) []poolRoom {
+	occupied := []poolRoom{}
+	for _, c := range connections {
+		if i := slices.IndexFunc(occupied, func(r poolRoom) bool { return r.Review == c.Review && r.Number == c.PoolRoom }); i >= 0 {
+			occupied[i].Occupants++
+		} else if c.Where.Room != "" {
+			occupied = append(occupied, poolRoom{c.Review, c.PoolRoom, c.Where.Room, c.Where.Text, 1})
+		}
+	}
+	slices.SortFunc(occupied, func(a, b poolRoom) int {
+		return cmp.Or(cmp.Compare(a.Review, b.Review), cmp.Compare(a.Number, b.Number))
+	})
+	return occupied
+}
+
+func (s *Server) console(w http.ResponseWriter, _ *http.Request) {
+	connections := s.House.Connections()
+	answer(w, http.StatusOK, map[string]any{
+		"connections": connections, "max_connections": hall.MaxGuests,
+		"replays": s.House.Replays(), "max_replays": hall.MaxReplays,
+		"rooms": occupancy(connections), "reusable_rooms": s.House.ReusableRooms(),
+		"recording": s.Live.Status(), "log": s.RecentLog(),
+	})
+}
+
+func (s *Server) broadcast(w http.ResponseWriter, r *http.Request) {
+	var request struct{ Text string }
+	if !readBody(w, r, &request) {
+		return
+	}
+	text, err := hall.ChatText(request.Text)
+	if err != nil {
+		refuse(w, r, http.StatusBadRequest, err.Error())
+		return
+	}
+	said := gamestate.Said{Actor: actorOf(r), Text: text, Broadcast: true}
+	s.commit(w, r, func(*gamestate.World) (gamestate.Message, error) { return said, nil })
+}
+
+func (s *Server) kick(w http.ResponseWriter, r *http.Request) {
+	deed := gamestate.Acted{Actor: actorOf(r), Aloud: true}
+	chosen := func(c hall.Connection) bool {
+		if strconv.Itoa(int(c.Person)) != r.PathValue("person") {
+			return false
+		}
+		deed.What = "disconnected " + c.Name
+		return true
+	}
+	if s.House.Dismiss(chosen, fmt.Sprintf("%s has disconnected you.", deed.User)) == 0 {
+		refuse(w, r, http.StatusNotFound, "There is no such connection.")
+		return
+	}
+	s.commit(w, r, func(*gamestate.World) (gamestate.Message, error) { return deed, nil })
+}

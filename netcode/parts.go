@@ -1,0 +1,41 @@
+package netcode
+
+import (
+	"reflect"
+
+	"github.com/flowhall/flowhall/gamestate/view"
+)
+
+// parts are the indexes of those fields of an Update that replace their former value.
+var parts = func() (indexes []int) {
+	for field := range reflect.TypeFor[view.Update]().Fields() {
+		if field.Type.Kind() == reflect.Pointer {
+			indexes = append(indexes, field.Index[0])
+		}
+	}
+	return indexes
+}()
+
+func part(update *view.Update, index int) reflect.Value {
+	return reflect.ValueOf(update).Elem().Field(index)
+}
+
+// changedParts returns the indexes of the parts that current has and sent had otherwise.
+func changedParts(current, sent *view.Update) (changed []int) {
+	for _, index := range parts {
+		now, before := part(current, index), part(sent, index)
+		if !now.IsNil() && now.Pointer() != before.Pointer() && !reflect.DeepEqual(now.Interface(), before.Interface()) {
+			changed = append(changed, index)
+		}
+	}
+	return changed
+}
+
+// copyParts copies some parts, but for those that are nil.
+func copyParts(to, from *view.Update, indexes []int) {
+	for _, index := range indexes {
+		if value := part(from, index); !value.IsNil() {
+			part(to, index).Set(value)
+		}
+	}
+}
