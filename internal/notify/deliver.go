@@ -15,6 +15,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/flowhall/flowhall/internal/config"
 )
 
 const (
@@ -25,13 +27,42 @@ const (
 	maxAnswer     = 64 << 10
 )
 
-func newClient() *http.Client {
-	return &http.Client{
+// A Poster posts to one webhook. It is safe for concurrent use.
+type Poster struct {
+	config.Webhook
+	client *http.Client
+}
+
+// NewPoster returns a Poster with a time-out, which follows no redirect.
+func NewPoster(settings config.Webhook) *Poster {
+	return &Poster{settings, &http.Client{
 		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, IdleConnTimeout: time.Minute, MaxResponseHeaderBytes: maxAnswer},
 		Timeout:   timeout,
 		// A redirect would hand the body to whomever the receiver names.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+}
+
+// Post makes one signed try. Its error holds nothing of the URL, and is final if
+// another try would fare no better.
+func (p *Poster) Post(ctx context.Context, event, delivery string, body []byte) (final bool, err error) {
+	if f := p.post(ctx, p.header(event, delivery, body), body); f != nil {
+		return f.final, errors.New(f.cause)
 	}
+	return false, nil
+}
+
+func (p *Poster) header(event, delivery string, body []byte) http.Header {
+	header := http.Header{
+		"Content-Type": {"application/json"}, "User-Agent": {"flowhall"},
+		"X-Flowhall-Event": {event}, "X-Flowhall-Delivery": {delivery},
+	}
+	if p.Secret != "" {
+		mac := hmac.New(sha256.New, []byte(p.Secret))
+		mac.Write(body)
+		header.Set("X-Flowhall-Signature", "sha256="+hex.EncodeToString(mac.Sum(nil)))
+	}
+	return header
 }
 
 // A failure is why a try failed, in words that hold nothing of the URL.
@@ -43,15 +74,7 @@ type failure struct {
 
 // deliver posts a body until it is taken or there is no hope.
 func (h *hook) deliver(ctx context.Context, event string, body []byte) error {
-	header := http.Header{
-		"Content-Type": {"application/json"}, "User-Agent": {"flowhall"},
-		"X-Flowhall-Event": {event}, "X-Flowhall-Delivery": {rand.Text()},
-	}
-	if h.Secret != "" {
-		mac := hmac.New(sha256.New, []byte(h.Secret))
-		mac.Write(body)
-		header.Set("X-Flowhall-Signature", "sha256="+hex.EncodeToString(mac.Sum(nil)))
-	}
+	header := h.header(event, rand.Text(), body)
 	for try, backOff := 1, firstBackOff; ; try, backOff = try+1, 4*backOff {
 		switch f := h.post(ctx, header, body); {
 		case f == nil:
@@ -77,13 +100,13 @@ func sleep(ctx context.Context, duration time.Duration) bool {
 	}
 }
 
-func (h *hook) post(ctx context.Context, header http.Header, body []byte) *failure {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL, bytes.NewReader(body))
+func (p *Poster) post(ctx context.Context, header http.Header, body []byte) *failure {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.URL, bytes.NewReader(body))
 	if err != nil {
 		return &failure{cause: "its url is malformed", final: true}
 	}
 	request.Header = header.Clone()
-	response, err := h.client.Do(request)
+	response, err := p.client.Do(request)
 	if err != nil {
 		return failureOf(err)
 	}

@@ -3,7 +3,6 @@ package notify
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"sync"
 	"time"
 
@@ -21,11 +20,10 @@ const (
 
 // A hook is one webhook and what waits for it.
 type hook struct {
-	config.Webhook
-	base   string
-	warn   func(string)
-	client *http.Client
-	queue  chan message
+	*Poster
+	base  string
+	warn  func(string)
+	queue chan message
 
 	mutex   sync.Mutex
 	rested  time.Time // when the rate limit will allow a whole burst again
@@ -33,7 +31,7 @@ type hook struct {
 }
 
 func newHook(settings config.Webhook, base string, warn func(string)) *hook {
-	return &hook{Webhook: settings, base: base, warn: warn, client: newClient(), queue: make(chan message, maxQueued)}
+	return &hook{Poster: NewPoster(settings), base: base, warn: warn, queue: make(chan message, maxQueued)}
 }
 
 // offer queues a message, or counts it as left out.

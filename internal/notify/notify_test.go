@@ -212,3 +212,13 @@ func TestTheQueueIsBounded(t *testing.T) {
 		}
 	}, &receiver{answers: []string{"503 300"}})
 }
+
+func TestAPosterTriesOnce(t *testing.T) {
+	for answer, want := range map[string]string{"200": "false <nil>", "503": "false it answered 503 Service Unavailable", "403": "true it answered 403 Forbidden"} {
+		p, r := NewPoster(config.Webhook{URL: "http://hook.invalid/"}), &receiver{answers: []string{answer, "200"}}
+		p.client.Transport = r
+		if got := fmt.Sprintln(p.Post(t.Context(), "event", "id", []byte("{}"))); got != want+"\n" {
+			t.Errorf("got %s", got)
+		}
+	}
+}
