@@ -60,7 +60,7 @@ func newBrush(sides []side, solid bool, work *budget) *piece {
 				}
 				continue
 			}
-			if !work.spend(1 + len(polygon)) {
+			if !work.spend(2 + 2*len(polygon)) {
 				return nil
 			}
 			polygon, spare = other.clip(polygon, spare[:0]), polygon

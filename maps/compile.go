@@ -28,12 +28,14 @@ type compiler struct {
 	space     *space
 	triangles int
 
+	missingRooms map[int]bool // reusable rooms that have been reported
+
 	rooms []*room // the lobby first
 	lobby *room
 }
 
 func newCompiler() *compiler {
-	return &compiler{work: budget{maxWork}, named: map[string]*entity{}, materials: map[string]material{}}
+	return &compiler{work: budget{maxWork}, named: map[string]*entity{}, materials: map[string]material{}, missingRooms: map[int]bool{}}
 }
 
 // compile returns a Plan that is whole only if there are no errors.
@@ -80,7 +82,7 @@ func (c *compiler) overLimit() bool {
 		return refuse("the map has more than %d rooms; remove some, or use templates", maxRooms)
 	case c.triangles > maxTriangles:
 		return refuse("the map's rooms have more than %d triangles; remove some detail", maxTriangles)
-	case c.work.left < 0:
+	case c.work.spent():
 		return refuse("the map is too intricate to work out; remove some detail, or bound its rooms with func_room")
 	}
 	return false

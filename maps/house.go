@@ -19,6 +19,8 @@ func (c *compiler) housePlaces() {
 	var rest []*entity
 	for _, host := range c.hosts {
 		switch {
+		case c.work.spent():
+			return
 		case c.isReusable(host):
 			host.room = c.reusableRoomOf(host, reusables)
 		case numbered(host.name("target"), middlePrefix) > 0:
@@ -34,6 +36,9 @@ func (c *compiler) housePlaces() {
 	// In a map of the paper's, every reusable room's host entity says so itself.
 	candidates := those(c.rooms, func(r *room) bool { return r.kind != reusableRoom || r.closed() })
 	for _, host := range rest {
+		if !c.work.spend(4 * len(candidates)) {
+			return
+		}
 		own := c.named[host.name("target")]
 		host.room = c.roomOf(host.origin, those(candidates, func(r *room) bool { return own == nil || own.room != r || r == c.lobby }))
 	}
@@ -65,9 +70,10 @@ func (c *compiler) reusableRoomOf(host *entity, reusables []*room) *room {
 		host.wrong("room", "make it %d, as this host entity stands in %s", standsIn.number, standsIn.title())
 	case i >= 0:
 		return reusables[i]
+	case c.missingRooms[number]:
 	case number > 0:
-		first := slices.IndexFunc(c.hosts, func(e *entity) bool { return c.work.spend(len(e.Pairs)) && e.text("room") == host.text("room") })
-		c.errors.add(c.hosts[max(first, 0)].lineOf("room"), `reusable room %d has no entry point; put a misc_teleporter_dest with "targetname" "room%[1]d" in it`, number)
+		c.missingRooms[number] = true
+		c.errors.add(host.lineOf("room"), `reusable room %d has no entry point; put a misc_teleporter_dest with "targetname" "room%[1]d" in it`, number)
 		c.adrift = true
 	case len(reusables) > 0:
 		if standsIn = c.roomOf(host.origin, reusables); !host.has("room") {
@@ -109,7 +115,9 @@ func alike(offsets []Vector) bool {
 
 // roomWith returns the room that certainly has a point, or nil.
 func (c *compiler) roomWith(point Vector, rooms []*room) *room {
-	c.work.spend(len(rooms))
+	if !c.work.spend(len(rooms)) {
+		return nil
+	}
 	for _, r := range rooms {
 		if r.has(point) {
 			return r
@@ -128,7 +136,9 @@ func (c *compiler) roomOf(point Vector, rooms []*room) *room {
 // nearest returns the nearest of the rooms, preferring one that is in sight.
 func (c *compiler) nearest(point Vector, rooms []*room) *room {
 	const hidden = 4 // how much farther a room seems behind a wall
-	c.work.spend(2 * len(rooms))
+	if !c.work.spend(6 * len(rooms)) {
+		return rooms[0]
+	}
 	gap := func(r *room) float64 { return r.core.gap(Box{point, point}) + r.anchor.distance(point)/100 }
 	best := slices.MinFunc(rooms, func(a, b *room) int { return cmp.Compare(gap(a), gap(b)) })
 	inSight := func(r *room) bool { return c.space.sees(point.up(probeHeight), r.anchor.up(probeHeight)) }

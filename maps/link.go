@@ -10,14 +10,17 @@ import (
 
 // linkRooms follows the targets of host entities down from the lobby.
 func (c *compiler) linkRooms() {
-	dangling := false
+	dangling, nameless := false, false
 	for _, host := range c.hosts {
 		target := host.name("target")
 		if destination := c.named[target]; target != "" && target != reuseTarget && (destination == nil || destination.class == schema.Host) {
 			c.leadsNowhere(host, &c.errors)
 			dangling = true
+			nameless = nameless || numbered(target, middlePrefix) > 0
 		}
 	}
+	// The places of a middle room that has lost its name are now in another.
+	c.adrift = c.adrift || nameless && !c.allCertain()
 	for _, from := range []level{lobbyLevel, subnetLevel, hostLevel} {
 		for _, r := range c.roomsAt(from) {
 			for _, host := range r.hosts {
@@ -34,6 +37,11 @@ func (c *compiler) linkRooms() {
 			c.warnings.add(r.line, "%s cannot be reached from the lobby; lead a host entity of the lobby or a middle room to it", r.title())
 		}
 	}
+}
+
+// allCertain says whether walls or a func_room hold every host entity in its room.
+func (c *compiler) allCertain() bool {
+	return !slices.ContainsFunc(c.hosts, func(e *entity) bool { return e.room == nil || !e.room.has(e.origin) || len(e.room.floods) > 1 })
 }
 
 func (c *compiler) link(from *room, host *entity) {
@@ -64,13 +72,14 @@ func (c *compiler) link(from *room, host *entity) {
 }
 
 func (c *compiler) linkToPool(from *room, host *entity) {
-	c.work.spend(len(c.rooms))
 	switch {
 	case c.adrift:
 	case from.level != subnetLevel:
-		c.errors.add(from.hosts[slices.IndexFunc(from.hosts, func(e *entity) bool { return e.name("target") == reuseTarget })].lineOf("target"),
+		c.adrift = true
+		c.errors.add(host.lineOf("target"),
 			`the target "L3DGE" is for middle rooms, but this is %s; put a misc_teleporter_dest named "middle1" or the like in each middle room`, from.title())
-	case host == from.hosts[0] && !slices.ContainsFunc(c.rooms, func(r *room) bool { return r.kind == reusableRoom || r == c.template(hostLevel) }):
+	case host == from.hosts[0] && !slices.ContainsFunc(c.rooms, func(r *room) bool { return r.level == hostLevel && r.kind != staticRoom }):
+		c.adrift = true
 		c.errors.add(host.lineOf("target"), `the target "L3DGE" leads nowhere, as there is no reusable room; draw one with a misc_teleporter_dest named "room1"`)
 	}
 }

@@ -11,7 +11,7 @@ const (
 	solidTolerance = 6   // and those that stop a walker
 	maxSegments    = 8   // of one span of a curve
 	patchThickness = 4
-	patchPointWork = 100
+	patchPointWork = 250
 )
 
 // newPatch tessellates a patch. It returns nil for one without area.

@@ -35,7 +35,7 @@ func (c *compiler) checkReusableRooms() {
 			reportGap(&c.errors, r.hosts[last], r.hosts, "reuseid")
 		case !sameSpots(spots[r], spots[model]):
 			c.reportMoved(r, model, spots[r], spots[model])
-		case len(spots[r]) > 0:
+		case len(spots[r]) > 0 && len(r.exits) > 0:
 			matching = append(matching, r)
 		}
 	}

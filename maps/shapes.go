@@ -51,7 +51,9 @@ func (c *compiler) shape() {
 
 func (c *compiler) brush(drawn mapfile.Brush, origin Vector, maySolid bool) *piece {
 	const faceWork = 100
-	c.work.spend(faceWork * len(drawn.Faces))
+	if !c.work.spend(faceWork * len(drawn.Faces)) {
+		return nil
+	}
 	sides := make([]side, 0, len(drawn.Faces))
 	solid := false
 	for _, face := range drawn.Faces {

@@ -143,7 +143,7 @@ func (c *compiler) isNeighbours(p *piece, r *room) bool {
 func (c *compiler) shareLights() {
 	for _, e := range those(c.entities, (*entity).isLight) {
 		light := e.light()
-		if light.Intensity <= 0 {
+		if light.Intensity <= 0 || c.work.spent() {
 			continue
 		}
 		if r := c.roomWith(e.origin, c.rooms); r != nil {

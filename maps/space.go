@@ -18,6 +18,8 @@ func (b *budget) spend(work int) bool {
 	return b.left >= 0
 }
 
+func (b *budget) spent() bool { return b.left < 0 }
+
 // A space finds pieces by where they are. It is a tree of bounding boxes.
 type space struct {
 	Box

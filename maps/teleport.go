@@ -29,12 +29,12 @@ func (c *compiler) connectTeleporters() {
 		}
 		return isTeleporter(e) && e.classname != "target_teleporter"
 	})
+	for _, e := range teleporters {
+		e.room = c.roomOf(e.box.centre(), c.rooms)
+	}
 	c.pairExits(teleporters)
 	broken := map[*room]bool{}
 	for _, e := range teleporters {
-		if e.room == nil {
-			e.room = c.roomOf(e.box.centre(), c.rooms)
-		}
 		if !c.connect(e) {
 			broken[e.room] = true
 		}
@@ -49,8 +49,8 @@ func (c *compiler) connectTeleporters() {
 	}
 }
 
-// pairExits settles what nearness may get wrong in rooms without walls: as many
-// teleporters as rooms, with one target, each at the same spot of its room.
+// pairExits settles what nearness may get wrong in rooms without walls. Of as
+// many teleporters as rooms, with one target, each room has one.
 func (c *compiler) pairExits(teleporters []*entity) {
 	byTarget := map[string][]*entity{}
 	for _, e := range teleporters {
@@ -62,15 +62,21 @@ func (c *compiler) pairExits(teleporters []*entity) {
 		if target == middlePrefix {
 			rooms = reusables
 		}
-		if len(exits) != len(rooms) || len(rooms) < 2 || slices.ContainsFunc(rooms, (*room).closed) {
+		if len(exits) != len(rooms) || len(rooms) < 2 || slices.ContainsFunc(rooms, (*room).closed) ||
+			!slices.ContainsFunc(exits, func(e *entity) bool { return e.room.kind == rooms[0].kind }) {
 			continue
 		}
-		offsets := make([]Vector, len(rooms))
-		for i, r := range rooms {
-			offsets[i] = exits[i].box.centre().minus(r.anchor)
+		if destination := c.named[target]; destination != nil && destination.room == nil {
+			destination.room = c.lobby
 		}
-		for i := 0; alike(offsets) && i < len(rooms); i++ {
-			exits[i].room = rooms[i]
+		served := map[*room]bool{}
+		for _, exit := range exits {
+			served[exit.room] = true
+		}
+		if slices.ContainsFunc(rooms, func(r *room) bool { return !served[r] }) {
+			for i, r := range rooms {
+				exits[i].room = r
+			}
 		}
 	}
 }

@@ -105,14 +105,14 @@ func (s *scanner) word(ends string) string {
 	return word
 }
 
-// quoted reads a string. \" is a quote within it, unless it is the last thing
+// quoted reads a string. \" is a quote within it, unless it is the last quote
 // on its line, where it ends a Windows path.
 func (s *scanner) quoted() string {
 	s.expect('"')
 	for i := 0; i < len(s.rest) && s.rest[i] != '\n'; i++ {
 		if i > MaxToken {
 			s.fail("a quoted text has more than %d bytes; shorten it", MaxToken)
-		} else if s.rest[i] == '"' && (i == 0 || s.rest[i-1] != '\\' || endsLine(s.rest[i+1:])) {
+		} else if s.rest[i] == '"' && (i == 0 || s.rest[i-1] != '\\' || isLastQuote(s.rest[i+1:])) {
 			text := s.rest[:i]
 			s.rest = s.rest[i+1:]
 			return strings.ReplaceAll(text, `\"`, `"`)
@@ -122,9 +122,9 @@ func (s *scanner) quoted() string {
 	return ""
 }
 
-func endsLine(rest string) bool {
-	rest = strings.TrimLeft(rest, " \t")
-	return rest == "" || rest[0] == '\n' || rest[0] == '}' || strings.HasPrefix(rest, "//")
+func isLastQuote(rest string) bool {
+	next := strings.IndexAny(rest, "\"\n")
+	return next < 0 || rest[next] == '\n'
 }
 
 func (s *scanner) texture() string {

@@ -1,0 +1,56 @@
+package schema
+
+import (
+	"encoding/xml"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestTheManualListsEveryKeyAndNoOther(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/map-keys.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, class := range Classes {
+		_, section, _ := strings.Cut(string(page), "\n## `"+class.Name+"`\n")
+		section, _, _ = strings.Cut(section, "\n## ")
+		var listed, want []string
+		for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| ([^|]*)\\|").FindAllStringSubmatch(section, -1) {
+			listed = append(listed, row[1]+"="+strings.Trim(row[2], "` "))
+		}
+		for _, key := range class.Keys {
+			want = append(want, key.Name+"="+key.Default)
+		}
+		if !slices.Equal(listed, want) {
+			t.Errorf("%s is listed with %v, want %v", class.Name, listed, want)
+		}
+	}
+}
+
+func TestEditorsGetEveryKey(t *testing.T) {
+	var ent struct {
+		Classes []struct {
+			Name string `xml:"name,attr"`
+			Keys []struct {
+				Key string `xml:"key,attr"`
+			} `xml:",any"`
+		} `xml:",any"`
+	}
+	if err := xml.Unmarshal([]byte(ENT()), &ent); err != nil || len(ent.Classes) != len(Classes) {
+		t.Fatal(ent, err)
+	}
+	fgd := strings.Split(FGD(), "\n@")[1:]
+	for i, class := range Classes {
+		if ent.Classes[i].Name != class.Name || !strings.Contains(fgd[i], " = "+class.Name+" : ") || strings.Contains(fgd[i], `\`) {
+			t.Errorf("%s is %s in the .ent, and in the .fgd %s", class.Name, ent.Classes[i].Name, fgd[i])
+		}
+		for j, key := range class.edited() {
+			if ent.Classes[i].Keys[j].Key != key.Name || !regexp.MustCompile(`\t`+key.Name+`\(\w+\) : `).MatchString(fgd[i]) {
+				t.Errorf("%s of %s is missing", key.Name, class.Name)
+			}
+		}
+	}
+}
