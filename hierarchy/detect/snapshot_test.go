@@ -91,24 +91,35 @@ func FuzzRestore(f *testing.F) {
 	n, snapshot := small()
 	f.Add(snapshot)
 	f.Add(New().AppendSnapshot(nil))
-	f.Fuzz(func(t *testing.T, snapshot []byte) {
-		d, _, err := Restore(snapshot)
-		if err != nil {
-			return
+	f.Fuzz(func(t *testing.T, snapshot []byte) { n.survive(t, snapshot) })
+}
+
+func TestADamagedSnapshotIsRefusedOrUsable(t *testing.T) {
+	n, snapshot := small()
+	for range 60 {
+		damaged := bytes.Clone(snapshot)
+		damaged[n.rng.IntN(len(damaged))] = byte(n.rng.IntN(1 << (1 + n.rng.IntN(8))))
+		n.survive(t, damaged)
+	}
+}
+
+func (n *network) survive(t *testing.T, snapshot []byte) {
+	d, _, err := Restore(snapshot)
+	if err != nil {
+		return
+	}
+	n.configure(d).Add(n.batches[11])
+	d.Advance(d.now + 3)
+	d.Settle()
+	if _, _, err := Restore(d.AppendSnapshot(nil)); err != nil {
+		t.Fatal("its own snapshot: ", err)
+	}
+	d.Advance(lastSecond + 1)
+	for _, a := range d.Alerts() {
+		if _, err := json.Marshal(a); err != nil || a.Title(nil) == "" || a.Summary() == "" {
+			t.Fatal(a, err)
 		}
-		n.configure(d).Add(n.batches[11])
-		d.Advance(d.now + 3)
-		d.Settle()
-		if _, _, err := Restore(d.AppendSnapshot(nil)); err != nil {
-			t.Fatal("its own snapshot: ", err)
-		}
-		d.Advance(lastSecond + 1)
-		for _, a := range d.Alerts() {
-			if _, err := json.Marshal(a); err != nil || a.Title(nil) == "" || a.Summary() == "" {
-				t.Fatal(a, err)
-			}
-		}
-	})
+	}
 }
 
 // TestAbsurdRecords feeds what a forged export could hold.
