@@ -1,8 +1,11 @@
 package netcode
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,13 +37,28 @@ const (
 // Dial connects to the server at an http or https address. If token is empty,
 // the one in the address is used, so the address that a server prints will do.
 func Dial(ctx context.Context, address, token string, transport Transport) (Conn, error) {
+	return Dialer{}.Dial(ctx, address, token, transport)
+}
+
+// A Dialer says which https servers to trust.
+type Dialer struct {
+	// Fingerprint is the SHA-256 of the server's certificate. If it is nil, an
+	// authority that the system trusts must have signed that.
+	Fingerprint []byte
+}
+
+// Dial is like the function Dial.
+func (d Dialer) Dial(ctx context.Context, address, token string, transport Transport) (Conn, error) {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, errors.New("the server's address must be like http://127.0.0.1:7470")
 	}
-	origin := parsed.Scheme + "://" + parsed.Host
+	if d.Fingerprint != nil && parsed.Scheme != "https" {
+		return nil, errors.New("a fingerprint needs an address that starts with https://")
+	}
+	client, origin := d.client(), parsed.Scheme+"://"+parsed.Host
 	header := http.Header{"Authorization": {"Bearer " + cmp.Or(token, parsed.Query().Get("token"))}}
-	endpoints, err := fetchEndpoints(ctx, origin, header)
+	endpoints, err := fetchEndpoints(ctx, client, origin, header)
 	if err != nil {
 		return nil, err
 	}
@@ -63,17 +81,32 @@ func Dial(ctx context.Context, address, token string, transport Transport) (Conn
 			return conn, nil
 		}
 	}
-	return dialWebSocket(ctx, origin+endpoints.WebSocket.Path, header)
+	return dialWebSocket(ctx, client, origin+endpoints.WebSocket.Path, header)
 }
 
-func fetchEndpoints(ctx context.Context, origin string, header http.Header) (Endpoints, error) {
+func (d Dialer) client() *http.Client {
+	if d.Fingerprint == nil {
+		return http.DefaultClient
+	}
+	return &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{
+		InsecureSkipVerify: true, // the fingerprint is checked instead
+		VerifyConnection: func(state tls.ConnectionState) error {
+			if hash := sha256.Sum256(state.PeerCertificates[0].Raw); !bytes.Equal(hash[:], d.Fingerprint) {
+				return errors.New("the server's certificate does not have that fingerprint")
+			}
+			return nil
+		},
+	}}}
+}
+
+func fetchEndpoints(ctx context.Context, client *http.Client, origin string, header http.Header) (Endpoints, error) {
 	var endpoints Endpoints
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, origin+"/api/v1/connect", nil)
 	if err != nil {
 		return endpoints, err
 	}
 	request.Header, request.Close = header, true
-	response, err := http.DefaultClient.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return endpoints, err
 	}
@@ -84,7 +117,12 @@ func fetchEndpoints(ctx context.Context, origin string, header http.Header) (End
 	}
 	if response.StatusCode != http.StatusOK {
 		var refusal struct{ Error string }
-		_ = json.Unmarshal(body, &refusal) // the status alone will do
+		if json.Unmarshal(body, &refusal) != nil && response.Header.Get("Content-Type") == "text/plain" {
+			refusal.Error = string(body)
+		}
+		if response.StatusCode == http.StatusTooManyRequests {
+			return endpoints, Refusal(cmp.Or(refusal.Error, response.Status))
+		}
 		return endpoints, fmt.Errorf("%s answered %s", origin, strings.TrimSpace(response.Status+". "+refusal.Error))
 	}
 	if err := json.Unmarshal(body, &endpoints); err != nil {

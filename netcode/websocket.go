@@ -9,9 +9,10 @@ import (
 	"github.com/flowhall/flowhall/netcode/internal/wire"
 )
 
-// AcceptWebSocket turns a request into a Conn. On an error it has answered.
+// AcceptWebSocket turns a request into a Conn. On an error it has answered. The
+// caller must have checked the Origin, which behind a proxy may differ from the Host.
 func AcceptWebSocket(w http.ResponseWriter, r *http.Request) (Conn, error) {
-	socket, err := websocket.Accept(w, r, nil)
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err != nil {
 		return nil, err
 	}
@@ -19,9 +20,9 @@ func AcceptWebSocket(w http.ResponseWriter, r *http.Request) (Conn, error) {
 	return webSocketConn{socket}, nil
 }
 
-func dialWebSocket(ctx context.Context, url string, header http.Header) (Conn, error) {
+func dialWebSocket(ctx context.Context, client *http.Client, url string, header http.Header) (Conn, error) {
 	//nolint:bodyclose // the library owns the response's body
-	socket, _, err := websocket.Dial(ctx, url, &websocket.DialOptions{HTTPHeader: header})
+	socket, _, err := websocket.Dial(ctx, url, &websocket.DialOptions{HTTPClient: client, HTTPHeader: header})
 	if err != nil {
 		return nil, err
 	}

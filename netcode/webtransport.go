@@ -5,14 +5,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
-	"encoding/binary"
 	"errors"
-	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/quic-go/quic-go"
@@ -22,12 +18,21 @@ import (
 	"github.com/flowhall/flowhall/netcode/internal/wire"
 )
 
-// maxQUICConnections are served at once; further ones are closed.
-const maxQUICConnections = 2048
+const (
+	// maxQUICConnections are served at once; further ones are closed.
+	maxQUICConnections = 4096
+	maxHeaderBytes     = 32 << 10
+)
 
 // A WebTransportServer answers HTTP/3 under a certificate of its own, which
 // clients know by its hash.
 type WebTransportServer struct {
+	// Admit, if it is set before Serve, is asked before each handshake, once the
+	// client has shown that the address is its own. It gets a context that ends with
+	// the connection. That which it returns is the requests', and closes the
+	// connection if it ends first.
+	Admit func(connection context.Context, from net.Addr) (context.Context, error)
+
 	server       webtransport.Server
 	certificates certificates
 }
@@ -38,8 +43,9 @@ func NewWebTransportServer(handler http.Handler) *WebTransportServer {
 	s := &WebTransportServer{}
 	s.server.CheckOrigin = func(*http.Request) bool { return true }
 	s.server.H3 = &http3.Server{
-		Handler:     handler,
-		IdleTimeout: silenceTimeout,
+		Handler:        handler,
+		IdleTimeout:    silenceTimeout,
+		MaxHeaderBytes: maxHeaderBytes,
 		TLSConfig: http3.ConfigureTLSConfig(&tls.Config{
 			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 				current, _, err := s.certificates.at(time.Now())
@@ -53,7 +59,15 @@ func NewWebTransportServer(handler http.Handler) *WebTransportServer {
 // Serve answers on a UDP socket until ctx ends or the socket fails, and then ends
 // every connection. It can be called once.
 func (s *WebTransportServer) Serve(ctx context.Context, socket net.PacketConn) error {
-	listener, err := quic.ListenEarly(socket, s.server.H3.TLSConfig, quicConfig())
+	// Forged packets then cost no memory, and use up nobody's allowance.
+	transport := &quic.Transport{Conn: socket, VerifySourceAddress: func(net.Addr) bool { return true }}
+	defer transport.Close()
+	if s.Admit != nil {
+		transport.ConnContext = func(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
+			return s.Admit(ctx, client.RemoteAddr)
+		}
+	}
+	listener, err := transport.ListenEarly(s.server.H3.TLSConfig, quicConfig())
 	if err != nil {
 		return err
 	}
@@ -69,6 +83,7 @@ func (s *WebTransportServer) Serve(ctx context.Context, socket net.PacketConn) e
 		}
 		select {
 		case places <- struct{}{}:
+			context.AfterFunc(conn.Context(), func() { _ = conn.CloseWithError(quic.ApplicationErrorCode(http3.ErrCodeNoError), "") })
 			go func() {
 				_ = s.server.ServeQUICConn(conn) // every way for a connection to end is ordinary
 				<-places
@@ -133,74 +148,4 @@ func dialWebTransport(ctx context.Context, url string, hashes [][]byte) (Conn, e
 		return nil, errors.Join(err, session.CloseWithError(0, ""))
 	}
 	return newWebTransportConn(session, stream, wire.MaxFromServer), nil
-}
-
-// A webTransportConn has two goroutines, one for the stream and one for
-// datagrams. Each waits with one message until Receive takes it.
-type webTransportConn struct {
-	session  *webtransport.Session
-	stream   *webtransport.Stream
-	sending  sync.Mutex
-	received chan []byte
-	ctx      context.Context
-	fail     context.CancelCauseFunc
-}
-
-func newWebTransportConn(session *webtransport.Session, stream *webtransport.Stream, limit uint32) *webTransportConn {
-	c := &webTransportConn{session: session, stream: stream, received: make(chan []byte)}
-	c.ctx, c.fail = context.WithCancelCause(context.Background())
-	go c.pump(func() ([]byte, error) { return readFramed(stream, limit) })
-	go c.pump(func() ([]byte, error) { return session.ReceiveDatagram(c.ctx) })
-	return c
-}
-
-func (c *webTransportConn) pump(read func() ([]byte, error)) {
-	for {
-		message, err := read()
-		if err != nil {
-			c.fail(err)
-			return
-		}
-		select {
-		case c.received <- message:
-		case <-c.ctx.Done():
-			return
-		}
-	}
-}
-
-func readFramed(r io.Reader, limit uint32) ([]byte, error) {
-	var length uint32
-	if err := binary.Read(r, binary.LittleEndian, &length); err != nil {
-		return nil, err
-	}
-	if length > limit {
-		return nil, fmt.Errorf("a message of %d bytes is over the limit of %d", length, limit)
-	}
-	message := make([]byte, length)
-	_, err := io.ReadFull(r, message)
-	return message, err
-}
-
-func (c *webTransportConn) Send(message []byte) error {
-	c.sending.Lock()
-	defer c.sending.Unlock()
-	_, err := c.stream.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(message))), message...))
-	return err
-}
-
-func (c *webTransportConn) SendDatagram(message []byte) error { return c.session.SendDatagram(message) }
-
-func (c *webTransportConn) Receive() ([]byte, error) {
-	select {
-	case message := <-c.received:
-		return message, nil
-	case <-c.ctx.Done():
-		return nil, context.Cause(c.ctx)
-	}
-}
-
-func (c *webTransportConn) Close() error {
-	c.fail(net.ErrClosed)
-	return c.session.CloseWithError(0, "")
 }

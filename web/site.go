@@ -69,7 +69,7 @@ func (s site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Content-Type", file.contentType)
 	header.Set("Content-Security-Policy", securityPolicy(r.Host))
 	header.Set("X-Content-Type-Options", "nosniff")
-	header.Set("Referrer-Policy", "same-origin") // the first address holds the token
+	header.Set("Referrer-Policy", "same-origin")
 	header.Set("Cache-Control", "private, no-cache")
 	header.Add("Vary", "Accept-Encoding")
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"os"
@@ -10,12 +11,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/flowhall/flowhall/internal/bots"
+	"github.com/flowhall/flowhall/internal/certificate"
 	"github.com/flowhall/flowhall/netcode"
 )
 
 func botsCommand() *cobra.Command {
 	var o bots.Options
 	var seconds float64
+	var fingerprint string
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "bots --url URL",
@@ -25,17 +28,22 @@ func botsCommand() *cobra.Command {
 The token is that in FLOWHALL_TOKEN, or else in the URL.`,
 		Example: "  flowhall bots --url 'http://127.0.0.1:7470/?token=...' --clients 50 --seconds 30",
 		Args:    cobra.NoArgs,
-		PreRunE: func(*cobra.Command, []string) error {
+		PreRunE: func(*cobra.Command, []string) (err error) {
 			if o.Clients < 1 || o.Clients > bots.MaxClients || !(seconds > 0 && seconds <= bots.MaxDuration.Seconds()) {
 				return fmt.Errorf("--clients must be from 1 to %d, and --seconds above 0 and at most %v", bots.MaxClients, bots.MaxDuration.Seconds())
 			} else if !slices.Contains([]netcode.Transport{netcode.Automatic, netcode.WebTransport, netcode.WebSocket}, o.Transport) {
 				return errors.New("--transport must be auto, webtransport or websocket")
+			} else if fingerprint != "" {
+				o.Fingerprint, err = certificate.ParseFingerprint(fingerprint)
 			}
-			return nil
+			return err
 		},
 		RunE: work(func(cmd *cobra.Command, _ []string) error {
 			o.Token, o.Duration = os.Getenv("FLOWHALL_TOKEN"), time.Duration(seconds*float64(time.Second))
 			result, err := bots.Run(cmd.Context(), o)
+			if errors.As(err, new(*tls.CertificateVerificationError)) {
+				err = fmt.Errorf("%w; for a self-signed certificate, give the --fingerprint that the server printed", err)
+			}
 			if result.Clients == 0 {
 				return err
 			}
@@ -44,6 +52,7 @@ The token is that in FLOWHALL_TOKEN, or else in the URL.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.URL, "url", "", "the server's `address`")
+	flags.StringVar(&fingerprint, "fingerprint", "", "trust the certificate with this `SHA-256`, as a self-signed server prints it")
 	flags.IntVar(&o.Clients, "clients", 10, "how many connect")
 	flags.Float64Var(&seconds, "seconds", 10, "how long each roams")
 	flags.StringVar((*string)(&o.Transport), "transport", string(netcode.Automatic), "connect by `auto|webtransport|websocket`")

@@ -105,8 +105,8 @@ func startCommand(t *testing.T, cmd *exec.Cmd) *process {
 		}
 	})
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
-	var found bool
-	if p.origin, found = strings.CutSuffix(line, "/?token="+testToken+"\n"); !found {
+	var found bool // the token is left out once an admin is stored
+	if p.origin, found = strings.CutSuffix(strings.Replace(line, "?token="+testToken, "", 1), "/\n"); !found {
 		t.Fatalf("the first line is %q (%v): %s", line, cmd.Wait(), p.said())
 	}
 	return p

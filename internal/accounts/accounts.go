@@ -39,6 +39,9 @@ func newPass(parent context.Context, identity view.Identity, tokenHash string) *
 // Valid returns a context that ends when the Pass does.
 func (p *Pass) Valid() context.Context { return p.valid }
 
+// SameToken reports whether two Passes come from one token.
+func (p *Pass) SameToken(other *Pass) bool { return p.tokenHash == other.tokenHash }
+
 // Options are what a Store needs of its server.
 type Options struct {
 	Token   string                    // the first administrator's, or ""

@@ -70,6 +70,9 @@ type usersFile struct {
 // list and change its users at once.
 type Folder string
 
+// In returns the Folder of a data folder.
+func In(dataFolder string) Folder { return Folder(filepath.Join(dataFolder, "accounts")) }
+
 func (f Folder) file(name ...string) string {
 	return filepath.Join(string(f), filepath.Join(name...))
 }

@@ -3,22 +3,119 @@ package app
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
 	"sync"
+	"time"
 
+	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/internal/accounts"
+	"github.com/flowhall/flowhall/internal/certificate"
+	"github.com/flowhall/flowhall/internal/hall"
 	"github.com/flowhall/flowhall/internal/server"
 )
 
-// openAccess reads the accounts and certificates, before anything has started.
-func (a *app) openAccess() error { return nil }
+const (
+	selfSignedFile = "self-signed.pem"
+	// shortToken is the length below which a token that others can try is warned of.
+	shortToken = 16
+	// lateChange is the age from which a logged change says when it was made.
+	lateChange = 5 * time.Second
+)
 
-// startAccess fills in who may use the server, and how.
-func (a *app) startAccess(_ context.Context, _ *sync.WaitGroup, config *server.Config) {
-	config.Token = cmp.Or(a.Token, rand.Text())
-	if !a.sockets.Loopback() {
-		a.warn("other machines can connect, and the token and the page travel unencrypted; prefer a tunnel such as ssh -L")
-	}
+// access is the app's accounts, and the House that their changes reach.
+type access struct {
+	accounts *accounts.Store
+	house    *hall.House
 }
 
-// access is the app's accounts and certificates.
-type access struct{}
+// Users returns the accounts that `flowhall serve` would have with these Options.
+func (o *Options) Users() (accounts.Folder, error) {
+	if o.Data != "" {
+		return accounts.In(o.Data), nil
+	}
+	path, err := defaultDataPath("serve")
+	return accounts.In(path), err
+}
+
+// defaultDataPath names the folder that datadir.OpenDefault would lock.
+func defaultDataPath(command string) (string, error) {
+	if home := cmp.Or(os.Getenv("XDG_DATA_HOME"), os.Getenv("LOCALAPPDATA")); home != "" {
+		return filepath.Join(home, "flowhall", command), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("there is no default data folder (%w); name one with --data", err)
+	} else if runtime.GOOS == "darwin" {
+		return filepath.Join(home, "Library", "Application Support", "flowhall", command), nil
+	}
+	return filepath.Join(home, ".local", "share", "flowhall", command), nil
+}
+
+// openAccess reads the accounts and certificates, before anything has started.
+func (a *app) openAccess() (err error) {
+	a.access.accounts, err = accounts.Open(accounts.In(a.folder.Path), accounts.Options{
+		Token: strings.TrimSpace(a.Token), Dismiss: a.access.dismiss, Log: a.access.log, Warn: a.warn,
+	})
+	if err != nil {
+		return err
+	}
+	switch {
+	case a.TLS.Cert != "":
+		a.sockets.Certificate, err = certificate.FromFiles(a.TLS.Cert, a.TLS.Key, a.say)
+	case !a.sockets.Loopback() && !a.BehindProxy:
+		a.sockets.Certificate, err = certificate.SelfSigned(filepath.Join(a.folder.Path, selfSignedFile), a.ownNames(), a.say)
+	}
+	if a.Token != "" && len(a.Token) < shortToken && (a.BehindProxy || !a.sockets.Loopback()) {
+		a.warn(fmt.Sprintf("FLOWHALL_TOKEN has fewer than %d characters, and other machines can try to guess it", shortToken))
+	}
+	return err
+}
+
+// ownNames returns the host names and addresses under which people may reach the server.
+func (a *app) ownNames() []string {
+	names := append(a.sockets.Names(), "127.0.0.1", "::1", strings.ToLower(a.publicURL().Hostname()))
+	addresses, _ := net.InterfaceAddrs() // the fingerprint vouches for any that are missing
+	for _, address := range addresses {
+		if network, ok := address.(*net.IPNet); ok && network.IP.IsGlobalUnicast() {
+			names = append(names, network.IP.String())
+		}
+	}
+	return names
+}
+
+func (a *app) publicURL() *url.URL {
+	parsed, _ := url.Parse(a.URL) // the settings have been checked
+	return cmp.Or(parsed, &url.URL{})
+}
+
+// startAccess fills in who may use the server, and how.
+func (a *app) startAccess(ctx context.Context, workers *sync.WaitGroup, config *server.Config) {
+	a.access.house, config.Accounts = config.House, a.access.accounts
+	config.Access = server.Access{PublicURL: a.publicURL(), BehindProxy: a.BehindProxy, Warn: a.warn}
+	if defaults, err := config.Accounts.Defaults(); err != nil {
+		a.warn("the server's settings are unset until an admin saves them again: " + err.Error())
+	} else {
+		server.ShareDefaults(config.House, defaults)
+	}
+	workers.Go(func() { a.access.accounts.Run(ctx) })
+}
+
+func (a *access) dismiss(user, reason string) {
+	a.house.Dismiss(func(c hall.Connection) bool { return c.User == user }, reason)
+}
+
+func (a *access) log(ctx context.Context, change accounts.Change) error {
+	if err := a.house.Recording(); err != nil {
+		return err
+	}
+	if time.Since(change.At) > lateChange {
+		change.What += ", at " + change.At.Format(time.RFC3339)
+	}
+	return a.house.Record(ctx, gamestate.Acted{Actor: gamestate.Actor{User: change.By}, What: change.What})
+}

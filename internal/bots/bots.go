@@ -29,6 +29,7 @@ const (
 
 // Options say where and how long to roam.
 type Options struct {
+	netcode.Dialer
 	URL, Token string
 	Transport  netcode.Transport
 	Clients    int
@@ -92,7 +93,7 @@ func Run(ctx context.Context, o Options) (Result, error) {
 func join(ctx context.Context, o Options) (*netcode.Client, error) {
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
-	conn, err := netcode.Dial(ctx, o.URL, o.Token, o.Transport)
+	conn, err := o.Dial(ctx, o.URL, o.Token, o.Transport)
 	if err != nil {
 		return nil, err
 	}

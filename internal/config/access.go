@@ -6,4 +6,7 @@ type TLS struct {
 	Key  string `yaml:"key" path:"always"`
 }
 
-func (s *Settings) checkAccess(*problems) {}
+func (s *Settings) checkAccess(p *problems) {
+	p.require(s.TLS.Cert == "" || s.TLS.Key != "", "tls.cert", "it needs tls.key too, which may name the same file")
+	p.require(s.TLS.Key == "" || s.TLS.Cert != "", "tls.key", "it needs tls.cert too, which may name the same file")
+}

@@ -3,146 +3,157 @@ package server
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"crypto/subtle"
-	"net"
+	"errors"
 	"net/http"
-	"net/netip"
-	"net/url"
-	"slices"
 	"strings"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/flowhall/flowhall/gamestate/view"
+	"github.com/flowhall/flowhall/internal/accounts"
+	"github.com/flowhall/flowhall/internal/gate"
 )
 
-const (
-	maxTickets     = 1024
-	ticketLifetime = 30 * time.Second
-)
+// anyone is the role of the routes that need no sign-in.
+const anyone view.Role = "anyone"
 
-// administrator is who the server's token signs in.
-var administrator = view.Identity{User: "admin", Role: view.Admin}
-
-// A guard decides who may ask, and from where.
+// A guard remembers what decides who may ask.
 type guard struct {
-	tokenHash [sha256.Size]byte
-	cookie    string   // has the port in it, since cookies ignore ports
-	names     []string // of this server, beside localhost and any address
-	tickets   *lru.Cache[string, ticket]
+	attempts          *gate.Attempts
+	requests, changes *gate.Meter
+	tickets           *lru.Cache[string, ticket]
 }
 
 // A ticket stands in for the cookie, which browsers do not send to WebTransport.
 type ticket struct {
-	holder  view.Identity
+	pass    *accounts.Pass
 	expires time.Time
 }
 
-func newGuard(token, port string, names []string) *guard {
+func newGuard() guard {
 	tickets, _ := lru.New[string, ticket](maxTickets) // fails only for a size below 1
-	return &guard{tokenHash: sha256.Sum256([]byte(token)), cookie: "flowhall-" + port, names: names, tickets: tickets}
+	return guard{gate.NewAttempts(failuresOfNetwork, failuresInAll), gate.NewMeter(requestsOfUser), gate.NewMeter(changesOfUser), tickets}
 }
 
-type identityKey struct{}
+// A lockout is the refusal to look at a token, for so long.
+type lockout time.Duration
+
+func (lockout) Error() string { return "too many failed sign-ins" }
+
+type passKey struct{}
+
+func passOf(r *http.Request) *accounts.Pass { return r.Context().Value(passKey{}).(*accounts.Pass) }
 
 // identityOf returns who made a request that the guard has let through.
-func identityOf(r *http.Request) view.Identity {
-	identity, _ := r.Context().Value(identityKey{}).(view.Identity)
-	return identity
-}
-
-// sameSite refuses requests that another site made a browser send: directly,
-// which shows in Origin, or by pointing a name of its own at this address.
-func (g *guard) sameSite(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.Header().Set("Referrer-Policy", "same-origin")
-		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
-		switch {
-		case !g.knowsHost(r.Host):
-			refuse(w, r, http.StatusForbidden, "This server does not answer to that host name. Use its address, or start it with the name in --listen.")
-		case !fromOwnPage(r):
-			refuse(w, r, http.StatusForbidden, "Requests from other sites are refused.")
-		default:
-			next.ServeHTTP(w, r)
-		}
-	})
-}
-
-func (g *guard) knowsHost(hostPort string) bool {
-	host := hostName(hostPort)
-	_, err := netip.ParseAddr(host)
-	return err == nil || host == "localhost" || slices.Contains(g.names, host)
-}
-
-func hostName(hostPort string) string {
-	host, _, err := net.SplitHostPort(hostPort)
-	if err != nil {
-		host = strings.Trim(hostPort, "[]")
-	}
-	return strings.ToLower(host)
-}
-
-func fromOwnPage(r *http.Request) bool {
-	if _, sent := r.Header["Origin"]; !sent {
-		return true
-	}
-	origin, err := url.Parse(r.Header.Get("Origin"))
-	return err == nil && strings.EqualFold(origin.Host, r.Host)
-}
+func identityOf(r *http.Request) view.Identity { return passOf(r).Identity }
 
 // require lets through those whom signIn knows, if they have a role.
-func require(role view.Role, signIn func(*http.Request) (view.Identity, bool), next http.HandlerFunc) http.HandlerFunc {
+func (s *Server) require(role view.Role, signIn func(*http.Request) (*accounts.Pass, error), next http.HandlerFunc) http.HandlerFunc {
+	if role == anyone {
+		return next
+	}
 	return func(w http.ResponseWriter, r *http.Request) {
-		identity, known := signIn(r)
-		switch {
-		case !known:
-			w.Header().Set("WWW-Authenticate", `Bearer realm="flowhall"`)
-			refuse(w, r, http.StatusUnauthorized, "The token is missing or wrong. Open the whole address that the server printed.")
-		case !identity.Role.Includes(role):
+		switch pass, err := signIn(r); {
+		case err != nil:
+			refuseSignIn(w, r, err)
+		case !s.withinLimits(w, r, pass, !onlyReads(r)):
+		case !pass.Role.Includes(role):
 			refuse(w, r, http.StatusForbidden, "This needs the role "+string(role)+".")
 		default:
-			next(w, r.WithContext(context.WithValue(r.Context(), identityKey{}, identity)))
+			serveAs(pass, w, r, next)
 		}
 	}
 }
 
-// byToken looks in the header, else the address, else the cookie.
-func (g *guard) byToken(r *http.Request) (view.Identity, bool) {
-	var token string
-	if scheme, credentials, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		token = strings.TrimSpace(credentials)
-	} else if query := r.URL.Query(); query.Has("token") {
-		token = query.Get("token")
-	} else if cookie, err := r.Cookie(g.cookie); err == nil {
-		token, _ = url.QueryUnescape(cookie.Value)
-	}
-	hash := sha256.Sum256([]byte(token))
-	return administrator, subtle.ConstantTimeCompare(hash[:], g.tokenHash[:]) == 1
+func onlyReads(r *http.Request) bool {
+	return r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodConnect
 }
 
-// rememberToken moves a token in the address, which byToken has checked, to the
-// cookie.
-func (g *guard) rememberToken(w http.ResponseWriter, r *http.Request) {
-	if token := r.URL.Query().Get("token"); token != "" {
-		http.SetCookie(w, &http.Cookie{Name: g.cookie, Value: url.QueryEscape(token), Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
+func refuseSignIn(w http.ResponseWriter, r *http.Request, err error) {
+	if wait, locked := errors.AsType[lockout](err); locked {
+		refuseExcess(w, r, time.Duration(wait), "failed sign-ins")
+	} else if errors.Is(err, accounts.ErrUnreadable) {
+		refuse(w, r, http.StatusServiceUnavailable, err.Error())
+	} else {
+		w.Header().Set("WWW-Authenticate", challenge)
+		refuse(w, r, http.StatusUnauthorized, "The token is missing or wrong, or the session has ended.")
 	}
 }
 
-func (g *guard) issueTicket(holder view.Identity) string {
+// withinLimits counts a user's request, or else refuses it.
+func (s *Server) withinLimits(w http.ResponseWriter, r *http.Request, pass *accounts.Pass, changes bool) bool {
+	now, what := time.Now(), "requests"
+	wait := s.guard.requests.Take(pass.User, now)
+	if wait == 0 && changes {
+		wait, what = s.guard.changes.Take(pass.User, now), "changes"
+	}
+	if wait == 0 && placeOf(r).SignIn(pass.User) != nil {
+		wait, what = time.Second, "connections"
+	}
+	if wait > 0 {
+		refuseExcess(w, r, wait, what)
+	}
+	return wait == 0
+}
+
+// serveAs runs a handler for as long as a Pass is valid. Then its context ends,
+// and if it still runs after farewellTime, its connection does.
+func serveAs(pass *accounts.Pass, w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+	ctx, cancel := context.WithCancel(context.WithValue(r.Context(), passKey{}, pass))
+	defer cancel()
+	done, place := make(chan struct{}), placeOf(r)
+	defer close(done)
+	defer context.AfterFunc(pass.Valid(), func() {
+		cancel()
+		select {
+		case <-done:
+		case <-time.After(farewellTime):
+			place.HangUp()
+		}
+	})()
+	next(w, r.WithContext(ctx))
+	if pass.Valid().Err() != nil && r.Method == http.MethodGet {
+		panic(http.ErrAbortHandler) // or an answer that was cut short would look whole
+	}
+}
+
+// byCredentials takes the token in the header, or else the session in the cookie.
+func (s *Server) byCredentials(r *http.Request) (*accounts.Pass, error) {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return s.byToken(r, token)
+	}
+	return s.Accounts.BySession(s.sessionOf(r))
+}
+
+// byToken counts as an attempt to sign in. Sessions and tickets do not, being beyond guessing.
+func (s *Server) byToken(r *http.Request, token string) (*accounts.Pass, error) {
+	token = strings.TrimSpace(token)
+	pass, err := s.Accounts.ByToken(token)
+	if errors.Is(err, accounts.ErrUnreadable) {
+		return nil, err
+	}
+	if wait := s.guard.attempts.Try(s.clientOf(r), token, err == nil, time.Now()); wait > 0 {
+		return nil, lockout(wait)
+	}
+	return pass, err
+}
+
+func (s *Server) issueTicket(pass *accounts.Pass) string {
 	text := rand.Text()
-	g.tickets.Add(text, ticket{holder, time.Now().Add(ticketLifetime)})
+	s.guard.tickets.Add(text, ticket{pass, time.Now().Add(ticketLifetime)})
 	return text
 }
 
 // byTicket uses a ticket up. A program may send the token instead.
-func (g *guard) byTicket(r *http.Request) (view.Identity, bool) {
+func (s *Server) byTicket(r *http.Request) (*accounts.Pass, error) {
 	text := r.URL.Query().Get("ticket")
 	if text == "" {
-		return g.byToken(r)
+		return s.byCredentials(r)
 	}
-	t, _ := g.tickets.Peek(text)
-	return t.holder, g.tickets.Remove(text) && time.Now().Before(t.expires)
+	t, known := s.guard.tickets.Peek(text)
+	if !known || !s.guard.tickets.Remove(text) || time.Now().After(t.expires) || t.pass.Valid().Err() != nil {
+		return nil, accounts.ErrNotSignedIn
+	}
+	return t.pass, nil
 }

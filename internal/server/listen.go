@@ -4,7 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
+	"strings"
 	"syscall"
+
+	"github.com/flowhall/flowhall/internal/certificate"
 )
 
 // DefaultAddress is where a server listens unless told otherwise.
@@ -15,6 +19,9 @@ const portAttempts = 16
 
 // Sockets are a TCP and a UDP socket on one port.
 type Sockets struct {
+	// Certificate makes TCP speak TLS. It must be set before the Sockets are used.
+	Certificate *certificate.Source
+
 	tcp  net.Listener
 	udp  net.PacketConn
 	host string // as it was asked for
@@ -72,7 +79,20 @@ func (s *Sockets) URL() string {
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
+	if s.Certificate != nil {
+		return "https://" + address.String() + "/"
+	}
 	return "http://" + address.String() + "/"
+}
+
+// Names returns the host names that lead here: localhost, the one that was asked
+// for and, off loopback, the machine's.
+func (s *Sockets) Names() []string {
+	names := []string{"localhost", strings.ToLower(s.host)}
+	if name, err := os.Hostname(); err == nil && !s.Loopback() {
+		names = append(names, strings.ToLower(name))
+	}
+	return names
 }
 
 // Loopback reports whether only this machine can connect.

@@ -5,15 +5,13 @@ package server
 import (
 	"context"
 	"errors"
+	"log"
 	"net"
 	"net/http"
 	"net/url"
-	"os"
-	"strconv"
 	"strings"
-	"time"
+	"sync"
 
-	"golang.org/x/net/netutil"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/flowhall/flowhall/gamestate/view"
@@ -21,62 +19,69 @@ import (
 )
 
 const (
+	healthPath       = "/healthz"
 	webSocketPath    = "/api/v1/websocket"
 	webTransportPath = "/api/v1/webtransport"
 
-	maxTCPConnections = 2048 // further ones wait to be accepted
-	maxHeaderBytes    = 32 << 10
-	headerTimeout     = 10 * time.Second
-	idleTimeout       = time.Minute
 	// maxQueries run at once; further ones wait for their turn.
 	maxQueries = 2
 )
 
-// Access says who may use a Server, and how.
+// Access says how people reach a Server.
 type Access struct {
-	Token string
+	PublicURL   *url.URL // empty if there is none
+	BehindProxy bool     // so X-Forwarded-For and -Proto are believed
+	Warn        func(string)
 }
 
 // A Server answers on one port, over TCP and QUIC.
 type Server struct {
 	Config
 	sockets *Sockets
-	guard   *guard
+	names   []string // of this server, beside any address and those of its certificate
+	guard   guard
 	quic    *netcode.WebTransportServer
 	queries chan struct{}
+
+	settingDefaults sync.Mutex // so that the disk, the guests and the log agree on the last
 }
 
 // New returns a Server that will answer on the sockets once it is Run.
 func New(sockets *Sockets, config Config) *Server {
-	names := []string{strings.ToLower(sockets.host)}
-	if name, err := os.Hostname(); err == nil && !sockets.Loopback() {
-		names = append(names, strings.ToLower(name))
-	}
 	s := &Server{
-		Config: config, sockets: sockets, queries: make(chan struct{}, maxQueries),
-		guard: newGuard(config.Token, strconv.Itoa(sockets.address().Port), names),
+		Config: config, sockets: sockets, guard: newGuard(), queries: make(chan struct{}, maxQueries),
+		names: append(sockets.Names(), hostName(config.PublicURL.Host)),
 	}
 	quicRoutes := http.NewServeMux()
-	quicRoutes.Handle(webTransportPath, require(view.Viewer, s.guard.byTicket, s.webTransport))
-	s.quic = netcode.NewWebTransportServer(s.guard.sameSite(quicRoutes))
+	quicRoutes.Handle(webTransportPath, s.require(view.Viewer, s.byTicket, s.webTransport))
+	s.quic = netcode.NewWebTransportServer(s.sameSite(quicRoutes))
+	s.quic.Admit = quicDoor()
 	return s
 }
 
-// URL returns the address to open, with the token in it.
-func (s *Server) URL() string { return s.sockets.URL() + "?token=" + url.QueryEscape(s.Token) }
+// URL returns the address to open, with a token in it unless an admin is stored.
+func (s *Server) URL() string {
+	if token := s.Accounts.Invitation(); token != "" {
+		return s.sockets.URL() + "?token=" + url.QueryEscape(token)
+	}
+	return s.sockets.URL()
+}
 
 // Run serves until ctx ends or a socket fails, and closes the sockets.
 func (s *Server) Run(ctx context.Context) error {
 	defer s.sockets.Close()
 	group, ctx := errgroup.WithContext(ctx)
 	web := &http.Server{
-		Handler: s.routes(), BaseContext: func(net.Listener) context.Context { return ctx },
+		Handler: s.routes(), BaseContext: func(net.Listener) context.Context { return ctx }, ConnContext: withTCPPlace,
 		ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
+		ErrorLog: log.New(faultLog(s.Warn), "", 0), DisableGeneralOptionsHandler: true,
 	}
-	group.Go(func() error { return s.quic.Serve(ctx, s.sockets.udp) })
+	if !s.BehindProxy {
+		group.Go(func() error { return s.quic.Serve(ctx, s.sockets.udp) })
+	}
 	group.Go(func() error {
 		defer context.AfterFunc(ctx, func() { web.Close() })()
-		if err := web.Serve(netutil.LimitListener(s.sockets.tcp, maxTCPConnections)); !errors.Is(err, http.ErrServerClosed) {
+		if err := web.Serve(s.listener()); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil
@@ -84,23 +89,33 @@ func (s *Server) Run(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (s *Server) routes() http.Handler {
-	guarded := http.NewServeMux()
-	for _, route := range s.routeTable() {
-		guarded.Handle(route.pattern, require(route.role, s.guard.byToken, route.handle))
+// A faultLog passes on what net/http says, but for failed handshakes, which anyone can cause.
+type faultLog func(string)
+
+func (warn faultLog) Write(text []byte) (int, error) {
+	if !strings.HasPrefix(string(text), "http: TLS handshake error") {
+		for line := range strings.Lines(string(text)) {
+			warn(strings.TrimSpace(line))
+		}
 	}
-	all := http.NewServeMux()
-	all.Handle("/", s.guard.sameSite(guarded))
-	all.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
-	return all
+	return len(text), nil
 }
+
+func (s *Server) routes() http.Handler {
+	routes := http.NewServeMux()
+	for _, route := range s.routeTable() {
+		routes.Handle(route.pattern, s.require(route.role, s.byCredentials, route.handle))
+	}
+	return s.sameSite(routes)
+}
+
+func healthz(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) }
 
 func (s *Server) page(w http.ResponseWriter, r *http.Request) {
 	if strings.HasPrefix(r.URL.Path, "/api/") {
 		refuse(w, r, http.StatusNotFound, "The API has no such route, or not for this method.")
 		return
 	}
-	s.guard.rememberToken(w, r)
 	s.Page.ServeHTTP(w, r)
 }
 

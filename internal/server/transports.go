@@ -3,33 +3,33 @@ package server
 import (
 	"net/http"
 
+	"github.com/flowhall/flowhall/internal/hall"
 	"github.com/flowhall/flowhall/netcode"
 )
 
 func (s *Server) connect(w http.ResponseWriter, r *http.Request) {
-	hashes, err := s.quic.CertificateHashes()
-	if err != nil {
-		refuse(w, r, http.StatusInternalServerError, "No certificate could be made: "+err.Error())
-		return
+	endpoints := netcode.Endpoints{WebSocket: netcode.WebSocketEndpoint{Path: webSocketPath}}
+	if !s.BehindProxy {
+		hashes, err := s.quic.CertificateHashes()
+		if err != nil {
+			refuse(w, r, http.StatusInternalServerError, "No certificate could be made: "+err.Error())
+			return
+		}
+		endpoints.WebTransport = &netcode.WebTransportEndpoint{
+			Port: s.sockets.address().Port, Path: webTransportPath + "?ticket=" + s.issueTicket(passOf(r)), CertificateHashes: hashes,
+		}
 	}
-	answer(w, http.StatusOK, netcode.Endpoints{
-		WebTransport: &netcode.WebTransportEndpoint{
-			Port:              s.sockets.address().Port,
-			Path:              webTransportPath + "?ticket=" + s.guard.issueTicket(identityOf(r)),
-			CertificateHashes: hashes,
-		},
-		WebSocket: netcode.WebSocketEndpoint{Path: webSocketPath},
-	})
+	answer(w, http.StatusOK, endpoints)
 }
 
 func (s *Server) webSocket(w http.ResponseWriter, r *http.Request) {
 	if conn, err := netcode.AcceptWebSocket(w, r); err == nil {
-		s.House.Serve(conn, identityOf(r))
+		s.House.Serve(conn, identityOf(r), hall.Peer{Address: s.clientOf(r), Transport: string(netcode.WebSocket)})
 	}
 }
 
 func (s *Server) webTransport(w http.ResponseWriter, r *http.Request) {
 	if conn, err := s.quic.Accept(w, r); err == nil {
-		s.House.Serve(conn, identityOf(r))
+		s.House.Serve(conn, identityOf(r), hall.Peer{Address: s.clientOf(r), Transport: string(netcode.WebTransport)})
 	}
 }

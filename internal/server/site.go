@@ -1,0 +1,96 @@
+package server
+
+import (
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// strictestPolicy is the Content-Security-Policy of an answer whose handler sets none.
+const strictestPolicy = "default-src 'none'; frame-ancestors 'none'"
+
+// sameSite refuses requests that another site made a browser send: directly,
+// which shows in Origin, or by pointing a name of its own at this address.
+func (s *Server) sameSite(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", strictestPolicy)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Referrer-Policy", "same-origin")
+		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
+		switch {
+		case r.URL.Path == healthPath: // load balancers ask under any name
+			next.ServeHTTP(w, r)
+		case !s.knowsHost(hostName(r.Host)):
+			refuse(w, r, http.StatusForbidden, "This server does not answer to that host name. Use its address, or give the name in the setting url.")
+		case !s.fromOwnPage(r):
+			refuse(w, r, http.StatusForbidden, "Requests from other sites are refused.")
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (s *Server) knowsHost(host string) bool {
+	if _, err := netip.ParseAddr(host); err == nil || host != "" && slices.Contains(s.names, host) {
+		return true
+	}
+	source := s.sockets.Certificate
+	return source != nil && source.At(time.Now()).Leaf.VerifyHostname(host) == nil
+}
+
+func hostName(hostPort string) string {
+	host, _, err := net.SplitHostPort(hostPort)
+	if err != nil {
+		host = strings.Trim(hostPort, "[]")
+	}
+	return strings.ToLower(host)
+}
+
+func (s *Server) fromOwnPage(r *http.Request) bool {
+	if _, sent := r.Header["Origin"]; !sent {
+		// Another site may link here, but not embed.
+		site := r.Header.Get("Sec-Fetch-Site")
+		return site != "cross-site" && site != "same-site" || r.Header.Get("Sec-Fetch-Dest") == "document"
+	}
+	origin, err := url.Parse(r.Header.Get("Origin"))
+	if err != nil || origin.Host == "" {
+		return false
+	}
+	return originOf(origin.Scheme, origin.Host) == originOf(s.PublicURL.Scheme, s.PublicURL.Host) ||
+		originOf(origin.Scheme, origin.Host) == originOf(origin.Scheme, r.Host) && (origin.Scheme == "https" || !s.secure(r))
+}
+
+// originOf spells an origin as browsers do.
+func originOf(scheme, hostPort string) string {
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[scheme]
+	return scheme + "://" + strings.TrimSuffix(strings.ToLower(hostPort), usualPort)
+}
+
+// secure reports whether the client reaches the page over TLS.
+func (s *Server) secure(r *http.Request) bool {
+	if scheme := s.forwarded(r, "X-Forwarded-Proto"); scheme != "" {
+		return strings.EqualFold(scheme, "https")
+	}
+	return s.sockets.Certificate != nil
+}
+
+// clientOf returns the address that a request came from.
+func (s *Server) clientOf(r *http.Request) netip.Addr {
+	if address := addressIn(s.forwarded(r, "X-Forwarded-For")); address.IsValid() {
+		return address
+	}
+	return addressIn(r.RemoteAddr)
+}
+
+// forwarded returns what the proxy added to a header. Anything before that is the client's own claim.
+func (s *Server) forwarded(r *http.Request, header string) string {
+	if !s.BehindProxy {
+		return ""
+	}
+	hops := strings.Join(r.Header.Values(header), ",")
+	return strings.TrimSpace(hops[strings.LastIndex(hops, ",")+1:])
+}
