@@ -1,0 +1,154 @@
+package gamestate
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"github.com/flowhall/flowhall/hierarchy"
+	"github.com/flowhall/flowhall/ingest/flow"
+)
+
+// A BlockTarget is an address, a prefix or a flow. Equal targets are ==, however
+// they were written: none is IPv4-mapped or has a zone.
+type BlockTarget struct {
+	prefix netip.Prefix // not valid for a flow
+	key    flow.Key
+}
+
+// ParseBlockTarget reads what String wrote, or the ref of a subnet, host or flow.
+func ParseBlockTarget(text string) (BlockTarget, error) {
+	text = strings.TrimSpace(text)
+	if id, err := hierarchy.ParseID(text); err == nil {
+		return targetOf(id)
+	} else if prefix, err := netip.ParsePrefix(text); err == nil {
+		return PrefixTarget(prefix), nil
+	} else if addr, err := netip.ParseAddr(text); err == nil && !strings.Contains(text, "/") {
+		return AddressTarget(addr), nil
+	} else if key, ok := parseFlowWords(strings.Fields(text)); ok {
+		return flowTarget(key)
+	}
+	return BlockTarget{}, fmt.Errorf("%.80q is not an address, a prefix or a flow such as tcp 10.0.0.5:50000 <-> 192.0.2.9:443", text)
+}
+
+// AddressTarget returns the target of one address.
+func AddressTarget(addr netip.Addr) BlockTarget {
+	return PrefixTarget(netip.PrefixFrom(addr, addr.BitLen()))
+}
+
+// PrefixTarget returns the target of all addresses in a prefix.
+func PrefixTarget(prefix netip.Prefix) BlockTarget {
+	const mappingBits = 96
+	if prefix = prefix.Masked(); prefix.Addr().Is4In6() {
+		prefix = netip.PrefixFrom(prefix.Addr().Unmap(), prefix.Bits()-mappingBits)
+	}
+	return BlockTarget{prefix: prefix}
+}
+
+func targetOf(id hierarchy.ID) (BlockTarget, error) {
+	switch {
+	case id.Level() == hierarchy.Network:
+		return BlockTarget{}, errors.New("the whole network cannot be blocked")
+	case ofOtherSite(id.Key()):
+		return BlockTarget{}, fmt.Errorf("%v has a private address of another site, which means another host to this firewall", id)
+	case id.Level() == hierarchy.Host:
+		return AddressTarget(id.Addr()), nil
+	case id.Level() == hierarchy.Flow:
+		return flowTarget(id.Key())
+	case id.AS() != 0:
+		return BlockTarget{}, fmt.Errorf("%s is not a prefix; block one of its prefixes or hosts", id.Place())
+	default:
+		return PrefixTarget(id.Prefix()), nil
+	}
+}
+
+// ofOtherSite reports whether a key has an address that sites reuse.
+func ofOtherSite(key flow.Key) bool {
+	return key.Site != 0 && (key.Addr[0].IsPrivate() || key.Addr[1].IsPrivate())
+}
+
+func flowTarget(key flow.Key) (BlockTarget, error) {
+	end := func(side int) netip.AddrPort {
+		return netip.AddrPortFrom(key.Addr[side].WithZone("").Unmap(), key.Port[side])
+	}
+	plain, _ := flow.NewKey(0, key.Protocol, end(0), end(1))
+	wantsPorts := key.Protocol == flow.TCP || key.Protocol == flow.UDP || key.Protocol == flow.SCTP
+	switch hasPorts := key.Port != [2]uint16{}; {
+	case plain.Addr[0].Is4() != plain.Addr[1].Is4():
+		return BlockTarget{}, fmt.Errorf("%v mixes IPv4 and IPv6", plain)
+	case wantsPorts && !hasPorts:
+		return BlockTarget{}, fmt.Errorf("%v has no ports; give both, or block one of its addresses", plain)
+	case hasPorts && !wantsPorts:
+		return BlockTarget{}, fmt.Errorf("a flow of %v cannot have ports", key.Protocol)
+	}
+	return BlockTarget{key: plain}, nil
+}
+
+func parseFlowWords(words []string) (key flow.Key, ok bool) {
+	if len(words) != 4 || words[2] != "<->" {
+		return key, false
+	}
+	for side, text := range []string{words[1], words[3]} {
+		end, err := netip.ParseAddrPort(text)
+		if key.Addr[side], key.Port[side] = end.Addr(), end.Port(); err != nil {
+			if key.Addr[side], err = netip.ParseAddr(text); err != nil {
+				return key, false
+			}
+		}
+	}
+	for number := range 256 {
+		if key.Protocol = flow.Protocol(number); strings.EqualFold(key.Protocol.String(), words[0]) {
+			return key, true
+		}
+	}
+	return key, false
+}
+
+// Flow returns the key of a target that is a flow.
+func (t BlockTarget) Flow() (key flow.Key, isFlow bool) { return t.key, t.key.Addr[0].IsValid() }
+
+// Prefixes returns the target's addresses: one prefix, or a flow's two ends.
+func (t BlockTarget) Prefixes() []netip.Prefix {
+	if key, isFlow := t.Flow(); isFlow {
+		return []netip.Prefix{AddressTarget(key.Addr[0]).prefix, AddressTarget(key.Addr[1]).prefix}
+	}
+	return []netip.Prefix{t.prefix}
+}
+
+// Cuts reports whether a block of the target drops a flow.
+func (t BlockTarget) Cuts(key flow.Key) bool {
+	return t.key == key || t.prefix.Contains(key.Addr[0]) || t.prefix.Contains(key.Addr[1])
+}
+
+// ID returns the node that shows the target.
+func (t BlockTarget) ID() hierarchy.ID {
+	if key, isFlow := t.Flow(); isFlow {
+		return hierarchy.FlowID(key)
+	} else if t.prefix.IsSingleIP() {
+		return hierarchy.HostID(0, t.prefix.Addr())
+	}
+	return hierarchy.SubnetID(0, t.prefix)
+}
+
+// Kind returns "address", "prefix" or "flow".
+func (t BlockTarget) Kind() string {
+	return [...]string{hierarchy.Subnet: "prefix", hierarchy.Host: "address", hierarchy.Flow: "flow"}[t.ID().Level()]
+}
+
+// String returns the target as people write it.
+func (t BlockTarget) String() string {
+	if key, isFlow := t.Flow(); isFlow {
+		return key.String()
+	}
+	return t.ID().Place()
+}
+
+// MarshalText returns the String.
+func (t BlockTarget) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+
+// UnmarshalText is like ParseBlockTarget.
+func (t *BlockTarget) UnmarshalText(text []byte) (err error) {
+	*t, err = ParseBlockTarget(string(text))
+	return err
+}

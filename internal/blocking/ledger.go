@@ -1,0 +1,147 @@
+package blocking
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/flowhall/flowhall/gamestate"
+)
+
+// maxEntries leaves as many unblocks to be owed as blocks may stand.
+const maxEntries = 2 * gamestate.MaxBlocks
+
+// A stage is how far a block has come, and the end of its file's name.
+type stage string
+
+const (
+	asked stage = ".asked" // the firewall does not have it
+	sent  stage = ".sent"  // the firewall may have it
+	owed  stage = ".owed"  // it has ended, and the firewall may have it still
+)
+
+// An entry is a block that was asked for on this server.
+type entry struct {
+	Target   gamestate.BlockTarget `json:"target"`
+	Duration int64                 `json:"duration"`
+	Backend  string                `json:"backend"`
+
+	id           string
+	stage, filed stage // they differ after a fault of the disk
+
+	// Of the calls to the firewall.
+	tries     int
+	nextTry   time.Time
+	uncertain bool // an earlier one may have blocked it
+}
+
+// A ledger is a folder with a file for each entry. A block reaches the firewall only
+// if both the log and the ledger have it. So none does that came with a copied log,
+// or was undone while nothing was recorded. Undoing only renames or removes a file,
+// which works on a full disk.
+type ledger struct {
+	folder  string
+	entries map[string]*entry // by ID
+}
+
+func openLedger(folder, backend string, warn func(string)) (*ledger, error) {
+	l := &ledger{folder, map[string]*entry{}}
+	files, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errors.Join(os.Mkdir(folder, 0o700), syncFolder(filepath.Dir(folder)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		at := stage(filepath.Ext(file.Name()))
+		if at != asked && at != sent && at != owed {
+			continue
+		}
+		e := &entry{id: strings.TrimSuffix(file.Name(), string(at)), stage: at, filed: at, uncertain: at != asked}
+		text, err := os.ReadFile(l.path(e))
+		if err != nil {
+			return nil, err
+		}
+		l.entries[e.id] = e
+		switch {
+		case json.Unmarshal(text, e) != nil || e.Target == gamestate.BlockTarget{}:
+			warn(l.path(e) + " is damaged, so that block is dropped")
+		case e.Backend == backend:
+			continue
+		case at != asked:
+			warn(fmt.Sprintf("the block of %v is dropped, since it was made with %s; that firewall may keep it until it expires", e.Target, e.Backend))
+		}
+		if err := l.drop(e); err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
+}
+
+func (l *ledger) path(e *entry) string { return filepath.Join(l.folder, e.id+string(e.filed)) }
+
+func (l *ledger) add(e *entry) error {
+	if len(l.entries) >= maxEntries {
+		return errors.New("the firewall has yet to take out too many blocks that have ended")
+	}
+	e.stage, e.filed = asked, asked
+	file, err := os.OpenFile(l.path(e), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		if err = errors.Join(json.NewEncoder(file).Encode(e), file.Sync(), file.Close(), syncFolder(l.folder)); err != nil {
+			os.Remove(l.path(e))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("the request cannot be saved: %w", err)
+	}
+	l.entries[e.id] = e
+	return nil
+}
+
+// move changes an entry's stage, even if the disk fails.
+func (l *ledger) move(e *entry, to stage) error {
+	if e.stage = to; e.filed == to {
+		return nil
+	}
+	if err := os.Rename(l.path(e), filepath.Join(l.folder, e.id+string(to))); err != nil {
+		return err
+	}
+	e.filed = to
+	return syncFolder(l.folder)
+}
+
+// release follows the end of a block, which the ledger need not have.
+func (l *ledger) release(id string) error {
+	switch e := l.entries[id]; {
+	case e == nil || e.stage == owed:
+		return nil
+	case e.stage == asked:
+		return l.drop(e)
+	default:
+		e.tries, e.nextTry = 0, time.Time{}
+		return l.move(e, owed)
+	}
+}
+
+func (l *ledger) drop(e *entry) error {
+	delete(l.entries, e.id)
+	if err := os.Remove(l.path(e)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return syncFolder(l.folder)
+}
+
+func syncFolder(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	_ = folder.Sync() // not every system can
+	return folder.Close()
+}
