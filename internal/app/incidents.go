@@ -1,14 +1,55 @@
 package app
 
 import (
+	"context"
+	"path/filepath"
+
+	"github.com/flowhall/flowhall/gamestate/view"
+	"github.com/flowhall/flowhall/internal/incidents"
 	"github.com/flowhall/flowhall/internal/server"
 )
 
+// minIncidentQuota is the least that incidents may keep of logs, however small keep_size is.
+const minIncidentQuota = 1 << 30
+
 // casework is the app's incidents.
-type casework struct{}
+type casework struct{ store *incidents.Store }
 
-// openIncidents reads the incidents, once the recording is resumed and before it runs.
-func (a *app) openIncidents() error { return nil }
+// openIncidents reads the incidents, once the recording is resumed and before it
+// runs, so that none of their logs is dropped meanwhile.
+func (a *app) openIncidents() (err error) {
+	options := incidents.Options{
+		Folder: incidents.OwnFolder(a.folder.Path), Archive: a.live.Archive(),
+		Quota: max(int64(a.Recording.KeepSize), minIncidentQuota), BaseURL: a.URL, Warn: a.warn,
+	}
+	// Under open the folder's own incidents are not shown, but still keep their logs.
+	if a.casework.store, err = incidents.OpenStore(options); err == nil && a.opened != nil {
+		options.Folder, options.Archive, options.Session = incidents.OpenedFolder(a.folder.Path, a.openedKey()), a.opened, a.live.Archive()
+		a.casework.store, err = incidents.OpenStore(options)
+	}
+	return err
+}
 
-// startIncidents gives the server its incidents.
-func (a *app) startIncidents(*server.Config) {}
+// openedKey is the same whenever the same recording is opened. An import is made
+// anew each time, but under the same name; a log's first keyframe has a random id.
+func (a *app) openedKey() string {
+	path, isFolder := a.opened.Path()
+	path, _ = filepath.Abs(path)
+	imports, _ := filepath.Abs(a.folder.Imports())
+	switch {
+	case isFolder:
+		return path
+	case filepath.Dir(path) == imports:
+		return filepath.Base(path)
+	default:
+		return a.opened.Catalogue().Segments[0].Keyframes[0].ID
+	}
+}
+
+// startIncidents gives the server its incidents, and gathers their actions from then on.
+func (a *app) startIncidents(config *server.Config) {
+	store, house := a.casework.store, config.House
+	store.OnChange(func() { house.Revise(func(r *view.Revisions) { r.Incidents++ }) })
+	config.Incidents = store
+	go store.Run(context.Background()) // its writes are atomic, so the process may end at any time
+}

@@ -1,3 +1,154 @@
 package server
 
-func (s *Server) incidentRoutes() []route { return nil }
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/gamestate/view"
+	"github.com/flowhall/flowhall/internal/incidents"
+)
+
+// gatherPatience is how long an answer waits for the latest actions. Clients are
+// told of any that are found later.
+const gatherPatience = time.Second
+
+func (s *Server) incidentRoutes() []route {
+	return []route{
+		{"GET /api/v1/incidents", view.Viewer, s.listIncidents},
+		{"POST /api/v1/incidents", view.Operator, s.createIncident},
+		{"GET /api/v1/incidents/{id}", view.Viewer, s.incident},
+		{"PATCH /api/v1/incidents/{id}", view.Operator, s.changeIncident},
+		{"DELETE /api/v1/incidents/{id}", view.Admin, s.deleteIncident},
+		{"POST /api/v1/incidents/{id}/notes", view.Operator, s.addIncidentNote},
+		{"POST /api/v1/incidents/{id}/actions", view.Operator, s.addIncidentAction},
+		{"POST /api/v1/incidents/{id}/views", view.Operator, s.addIncidentView},
+		{"DELETE /api/v1/incidents/{id}/views/{view}", view.Operator, s.deleteIncidentView},
+		{"GET /api/v1/incidents/{id}/views/{view}/picture", view.Viewer, s.incidentPicture},
+		{"GET /api/v1/incidents/{id}/report", view.Viewer, s.queued(s.incidentReport)},
+		{"GET /api/v1/incidents/{id}/log", view.Operator, s.queued(s.incidentLog)},
+	}
+}
+
+func refuseIncident(w http.ResponseWriter, r *http.Request, err error) {
+	status := http.StatusInternalServerError
+	switch {
+	case errors.Is(err, incidents.ErrInvalid):
+		status = http.StatusBadRequest
+	case errors.Is(err, incidents.ErrUnknown):
+		status = http.StatusNotFound
+	case errors.Is(err, incidents.ErrConflict):
+		status = http.StatusConflict
+	}
+	refuse(w, r, status, err.Error())
+}
+
+func (s *Server) listIncidents(w http.ResponseWriter, _ *http.Request) {
+	list, problems := s.Incidents.List()
+	answer(w, http.StatusOK, map[string]any{"incidents": list, "problems": problems})
+}
+
+func (s *Server) incident(w http.ResponseWriter, r *http.Request) {
+	s.answerIncident(w, r, http.StatusOK, r.PathValue("id"))
+}
+
+func (s *Server) answerIncident(w http.ResponseWriter, r *http.Request, status int, id string) {
+	ctx, cancel := context.WithTimeout(r.Context(), gatherPatience)
+	defer cancel()
+	_ = s.Incidents.Gather(ctx) // the Store tries again, and warns
+	if incident, err := s.Incidents.Get(id); err != nil {
+		refuseIncident(w, r, err)
+	} else {
+		answer(w, status, incident)
+	}
+}
+
+// logIncident logs a change that is saved already, so a failure is only a warning.
+func (s *Server) logIncident(w http.ResponseWriter, r *http.Request, change gamestate.IncidentNoted) {
+	if change.What == "" {
+		return
+	}
+	if err := cmp.Or(s.House.Record(r.Context(), change), s.House.Recording()); err != nil {
+		warner(w)("this is not in the log: " + err.Error())
+	}
+}
+
+func (s *Server) editIncident(w http.ResponseWriter, r *http.Request, status int, edit incidents.Edit) {
+	change, err := s.Incidents.Edit(r.PathValue("id"), identityOf(r).User, edit)
+	if err != nil {
+		refuseIncident(w, r, err)
+		return
+	}
+	s.logIncident(w, r, change)
+	s.answerIncident(w, r, status, change.ID)
+}
+
+func (s *Server) deleteIncident(w http.ResponseWriter, r *http.Request) {
+	change, err := s.Incidents.Delete(r.PathValue("id"), identityOf(r).User)
+	if err != nil {
+		refuseIncident(w, r, err)
+		return
+	}
+	s.logIncident(w, r, change)
+	w.WriteHeader(http.StatusNoContent)
+}
+
+func (s *Server) addIncidentNote(w http.ResponseWriter, r *http.Request) {
+	var request struct{ Text string }
+	if readBody(w, r, &request) {
+		s.editIncident(w, r, http.StatusCreated, incidents.AddNote(request.Text))
+	}
+}
+
+func (s *Server) addIncidentAction(w http.ResponseWriter, r *http.Request) {
+	var request struct{ Text, Time, Zone string }
+	if !readBody(w, r, &request) {
+		return
+	}
+	at, err := s.parseTime(request.Time, request.Zone)
+	if err != nil {
+		refuse(w, r, http.StatusBadRequest, err.Error())
+		return
+	} else if request.Time == "" {
+		at = time.Time{} // by the wall clock, also under open
+	}
+	s.editIncident(w, r, http.StatusCreated, incidents.AddAction(request.Text, at))
+}
+
+func (s *Server) addIncidentView(w http.ResponseWriter, r *http.Request) {
+	var request struct {
+		Name, Room, Select, Time, Zone, Filter string
+		Camera                                 *view.Pose
+		Picture                                []byte
+	}
+	if !readBody(w, r, &request) {
+		return
+	}
+	at, err := s.parseTime(request.Time, request.Zone)
+	if err != nil {
+		refuse(w, r, http.StatusBadRequest, err.Error())
+		return
+	}
+	s.editIncident(w, r, http.StatusCreated, incidents.AddView(incidents.View{
+		Name: request.Name, Room: request.Room, Select: request.Select, Time: at.Truncate(time.Second),
+		Filter: request.Filter, Camera: request.Camera, Image: request.Picture,
+	}))
+}
+
+func (s *Server) deleteIncidentView(w http.ResponseWriter, r *http.Request) {
+	s.editIncident(w, r, http.StatusOK, incidents.RemoveView(r.PathValue("view")))
+}
+
+func (s *Server) incidentPicture(w http.ResponseWriter, r *http.Request) {
+	picture, err := s.Incidents.Picture(r.PathValue("id"), r.PathValue("view"))
+	if err != nil {
+		refuseIncident(w, r, err)
+		return
+	}
+	w.Header().Set("Content-Type", http.DetectContentType(picture)) // the Store admits only pictures
+	w.Header().Set("Cache-Control", "private, max-age=86400")
+	_, _ = w.Write(picture) // fails only if the client has gone
+}

@@ -1,0 +1,68 @@
+package incidents
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/flowhall/flowhall/internal/replay"
+)
+
+func (h *Head) hold() replay.Hold { return replay.Hold{From: h.From.Unix(), To: secondOr(h.To)} }
+
+// holds puts the ranges with an end first, so that a forgotten open one cannot
+// take their share. The caller holds mu.
+func (s *Store) holds() replay.Holds {
+	holds, forever := replay.Holds{Quota: s.options.Quota}, secondOr(time.Time{})
+	for _, e := range s.entries {
+		if e.Incident.KeepLogs {
+			holds.List = append(holds.List, e.Incident.hold())
+		}
+	}
+	slices.SortFunc(holds.List, func(a, b replay.Hold) int {
+		return cmp.Or(cmp.Compare(a.To/forever, b.To/forever), cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
+	})
+	if len(s.damaged) > 0 { // any log may be a damaged incident's
+		holds.List = append(holds.List, replay.Hold{To: forever})
+	}
+	return holds
+}
+
+// hold tells the Archive what to keep. Nothing is dropped from an opened one.
+func (s *Store) hold() {
+	if s.options.Session == nil {
+		s.options.Archive.SetHolds(s.holds())
+	}
+}
+
+// heldLogs are the logs at one moment, and which of them incidents keep.
+type heldLogs struct {
+	all  []*replay.Segment
+	kept map[*replay.Segment]bool
+}
+
+func (s *Store) logs() heldLogs {
+	if s.options.Session != nil {
+		return heldLogs{}
+	}
+	segments := s.options.Archive.Catalogue().Segments
+	return heldLogs{segments, s.holds().Kept(segments)}
+}
+
+func (e *entry) listing(logs heldLogs) Listing {
+	in := e.Incident
+	l := Listing{Head: in.Head, Carried: e.carried}
+	l.Counts.Notes, l.Counts.Views, l.Counts.Actions = len(in.Notes), len(in.Views), len(in.Actions)
+	if in.KeepLogs {
+		l.Logs.Bytes, l.Logs.AtRisk = in.hold().Sizes(logs.all, logs.kept)
+	}
+	return l
+}
+
+func (s *Store) overQuota(h *Head) string {
+	return fmt.Sprintf("%s cannot keep all its logs, since incidents may keep %s together; export it, end or narrow a range, release other incidents, or raise keep_size",
+		h.name(), humanize.IBytes(uint64(s.options.Quota)))
+}
