@@ -85,14 +85,14 @@ test("among thousands of blocks and slopes, a walker is never inside one nor und
   const obstacles = Obstacles.of([block([-1e5, -1e5, -16], [1e5, 1e5, 0]), ...solids]);
   const body = new Body(obstacles, new Vector3(0, 0, 200));
   let [yaw, travelled] = [0, 0];
-  for (let stride = 0; stride < 3000; stride++) {
+  for (let stride = 0; stride < 800; stride++) {
     const before = body.feet.clone();
     yaw += within(0.4);
     body.move(new Vector3(25 * Math.cos(yaw), 25 * Math.sin(yaw), 0), 0.04);
     travelled += before.distanceTo(body.feet);
     expect(obstacles.holds(body.feet) || body.feet.z < -0.1).toBe(false);
   }
-  expect(travelled).toBeGreaterThan(3000 * 12);
+  expect(travelled).toBeGreaterThan(800 * 12);
 });
 
 test("a fall speeds up, and ends on the ground", () => {

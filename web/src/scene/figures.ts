@@ -55,11 +55,6 @@ export class Figure {
     return (this.object.entity.flags & Flag.dimmed) !== 0;
   }
 
-  /** Its rank among the busiest, unless it is dimmed. */
-  get rank(): number | null {
-    return this.dimmed ? null : this.object.rank;
-  }
-
   get centre(): Point {
     const [x, y, z] = this.foot;
     return [x, y, z + clearance + this.size / 2 + bounceHeight * Math.sin(Math.PI * this.bouncePhase)];
@@ -78,7 +73,7 @@ export class Figure {
 
   /** `held` is where this person's own hand has it. */
   advance(step: Step, magnification: number, held?: Point): void {
-    const { entity, share } = this.object;
+    const { entity, share, rank } = this.object;
     this.foot = held ?? towards(this.foot, entity.position, easing(step, 12));
     this.targetSize = magnification * widthOf(entity.size) * (this.dimmed ? dimmedSize : 1);
     const amount = easing(step, 5);
@@ -87,7 +82,7 @@ export class Figure {
     this.colourLevel = MathUtils.lerp(this.colourLevel, entity.colour, amount);
     this.spinLevel = MathUtils.lerp(this.spinLevel, entity.spin, amount);
     this.share = MathUtils.lerp(this.share, share, amount);
-    this.beam = MathUtils.lerp(this.beam, this.rank ? share : 0, amount);
+    this.beam = MathUtils.lerp(this.beam, rank ? share : 0, amount);
     if (step.still) return;
 
     this.yaw = (this.yaw + (2 * Math.PI * step.seconds * this.spinLevel) / 255) % (2 * Math.PI);

@@ -108,7 +108,7 @@ export class Picture extends Scene {
     }
 
     const radius = 0.8 * size + 6;
-    if (figure.rank === 1) this.marks.ring(foot, radius, colour, 0.9);
+    if (object.rank === 1) this.marks.ring(foot, radius, colour, 0.9);
     if (highlight > 0) this.marks.brackets(foot, radius + 11, palette.accent, highlight ** 2);
     if (object.alert) {
       this.marks.ring(foot, radius + 22, palette.alert, 1);

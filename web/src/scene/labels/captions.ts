@@ -27,14 +27,14 @@ const dimmedHandicap = 60;
 /** A caption for each object and person whose name is known. */
 export function captionsOf(cast: Cast, store: Store): Caption[] {
   const captions: Caption[] = [];
-  for (const [slot, { object, anchor, radius, rank, dimmed }] of cast.figures) {
+  for (const [slot, { object, anchor, radius, dimmed }] of cast.figures) {
     const label = store.labels.value.get(object.entity.label);
     if (!label) continue;
     const selected = slot === store.selected.value?.slot;
     const hovered = slot === store.hoveredSlot.value;
     const reasons = [
       selected && priorities.selected,
-      rank !== null && priorities.ranked - 2 * rank,
+      object.rank !== null && priorities.ranked - 2 * object.rank,
       object.alert && priorities.alert,
       hovered && priorities.hovered,
     ].filter((priority) => priority !== false);
@@ -49,7 +49,7 @@ export function captionsOf(cast: Cast, store: Store): Caption[] {
       ]
         .filter(Boolean)
         .join(" · "),
-      rank,
+      rank: object.rank,
       look: [
         selected && "selected",
         hovered && "hovered",
