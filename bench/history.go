@@ -31,11 +31,14 @@ type past struct {
 
 // measureHistory asks Flowhall and nfdump the same of a long campus.
 func measureHistory(ctx context.Context, out io.Writer) error {
-	dir, err := os.MkdirTemp("", "flowhall-bench")
-	if err != nil {
-		return err
+	dir := *keep
+	if dir == "" {
+		var err error
+		if dir, err = os.MkdirTemp("", "flowhall-bench"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
 	}
-	defer os.RemoveAll(dir)
 	p, err := recordPast(ctx, dir)
 	if err != nil {
 		return err
@@ -94,9 +97,16 @@ func measureHistory(ctx context.Context, out io.Writer) error {
 	return nil
 }
 
+// recordPast writes the workload into a folder, unless an earlier run has.
 func recordPast(ctx context.Context, dir string) (p past, err error) {
 	p = past{flowhall: filepath.Join(dir, "flowhall"), log: filepath.Join(dir, "campus.dlm"), peerFiles: filepath.Join(dir, "nfpcapd")}
 	if _, _, err := execute(ctx, "go", "build", "-o", p.flowhall, "github.com/flowhall/flowhall/cmd/flowhall"); err != nil {
+		return p, err
+	}
+	totalsFile := filepath.Join(dir, "totals.json")
+	if text, err := os.ReadFile(totalsFile); err == nil {
+		os.Remove(filepath.Join(dir, "campus.dls")) // making it is measured too
+		err = json.Unmarshal(text, &p.want)
 		return p, err
 	}
 	fmt.Fprintf(os.Stderr, "Writing a campus of %d packets, and importing it into both\n", historyScale**packets)
@@ -108,8 +118,11 @@ func recordPast(ctx context.Context, dir string) (p past, err error) {
 	if _, err := nfpcapdSize(ctx, capture, p.peerFiles); err != nil {
 		return p, err
 	}
-	_, _, err = execute(ctx, p.flowhall, "import", capture, "-o", p.log)
-	return p, err
+	if _, _, err := execute(ctx, p.flowhall, "import", capture, "-o", p.log); err != nil {
+		return p, err
+	}
+	text, err := json.Marshal(p.want)
+	return p, errors.Join(err, os.WriteFile(totalsFile, text, 0o600))
 }
 
 func (p *past) report(options ...string) []string {

@@ -30,6 +30,7 @@ var (
 	exports       = flag.Bool("exports", false, "compare collectors of IPFIX instead")
 	logs          = flag.Bool("log", false, "measure a log's size and seeks instead")
 	history       = flag.Bool("history", false, "compare questions about ten times the campus with nfdump instead")
+	keep          = flag.String("keep", "", "with -history, keep the recordings in this `folder`, or use those that it has")
 	seeks         = flag.Int("seeks", 300, "seeks in each log with -log")
 	records       = flag.Int("records", 4_000_000, "records to send with -exports")
 	burst         = flag.Int("burst", 512, "datagrams to send at once with -exports")

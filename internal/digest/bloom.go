@@ -18,12 +18,6 @@ type bloom []byte
 func newBloom() bloom { return make(bloom, maxBloomBytes) }
 
 func (b bloom) probes(addr netip.Addr) (places [bloomProbes]uint32) {
-	// The finalizer of SplitMix64.
-	mix := func(x uint64) uint64 {
-		x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-		x = (x ^ x>>27) * 0x94d049bb133111eb
-		return x ^ x>>31
-	}
 	raw := addr.As16()
 	hash := mix(mix(binary.BigEndian.Uint64(raw[:])) ^ binary.BigEndian.Uint64(raw[8:]))
 	for i := range places {

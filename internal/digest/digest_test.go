@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"hash/crc32"
+	"hash/maphash"
 	"net/netip"
 	"slices"
 	"testing"
@@ -96,6 +97,7 @@ func FuzzSections(f *testing.F) {
 				t.Errorf("got %v", f.Key)
 			}
 		}))
+		err = errors.Join(err, table.SumHosts(new(HostSums), maphash.MakeSeed(), func(uint64) {}))
 		if err != nil && !errors.Is(err, ErrDamaged) {
 			t.Errorf("got %v", err)
 		}

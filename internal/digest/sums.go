@@ -67,15 +67,14 @@ func (s *Sums) index(slots int) {
 // slot returns the slot that holds key, or the free one where it belongs.
 func (s *Sums) slot(key *flow.Key) *uint32 {
 	mask := uint64(len(s.slots) - 1)
-	for i := Hash(s.seed, key); ; i++ {
+	for i := hashKey(s.seed, key); ; i++ {
 		if slot := &s.slots[i&mask]; *slot == 0 || s.flows[*slot-1].Key == *key {
 			return slot
 		}
 	}
 }
 
-// Hash returns a seeded hash of a key.
-func Hash(seed maphash.Seed, key *flow.Key) uint64 {
+func hashKey(seed maphash.Seed, key *flow.Key) uint64 {
 	// Without pointers or padding, it is hashed as plain memory.
 	return maphash.Comparable(seed, struct {
 		addr           [2][16]byte

@@ -28,10 +28,16 @@ func newFlowSet(limit int) *flowSet {
 }
 
 func (s *flowSet) add(key *flow.Key) {
+	if !s.overflowed {
+		s.addFingerprint(digest.Fingerprint(s.seed, key))
+	}
+}
+
+func (s *flowSet) addFingerprint(hash uint64) {
 	if s.overflowed {
 		return
 	}
-	if s.waiting = append(s.waiting, max(digest.Hash(s.seed, key), 1)); len(s.waiting) == cap(s.waiting) {
+	if s.waiting = append(s.waiting, max(hash, 1)); len(s.waiting) == cap(s.waiting) {
 		s.flush()
 	}
 }
@@ -77,9 +83,10 @@ func (s *flowSet) insert(hash uint64) (isNew bool) {
 	}
 }
 
+// grow takes few, large steps, since fresh memory costs more than the moving.
 func (s *flowSet) grow() {
 	old := s.slots
-	s.slots = make([]uint64, 2*len(old))
+	s.slots = make([]uint64, min(4*len(old), 1<<bits.Len(uint(2*s.limit-1))))
 	for _, hash := range old {
 		if hash != 0 {
 			s.insert(hash)

@@ -116,23 +116,14 @@ func (s *scan) takeTable(t *digest.Table) (bool, error) {
 		return false, nil
 	}
 	s.addFrames(&t.Head)
-	if s.pending != nil {
+	if s.filter != nil || !s.onlyHosts {
 		return true, t.Each(func(f *digest.Flow, _ [2]int) { s.add(f) })
 	}
-	// A host is looked up once for the Table, rather than once for each flow.
-	s.tableHosts = append(s.tableHosts[:0], make([]digest.Amount, len(t.Hosts))...)
-	err := t.Each(func(f *digest.Flow, ends [2]int) {
-		if amount := s.picked(f); amount.Seen {
-			s.countFlow(f, &amount)
-			if s.tableHosts[ends[0]].Add(&amount); ends[1] != ends[0] {
-				s.tableHosts[ends[1]].Add(&amount)
-			}
-		}
-	})
+	sums := &s.tableHosts
+	err := t.SumHosts(sums, s.distinctFlows.seed, s.distinctFlows.addFingerprint)
+	s.count(sums.Packets, sums.Bytes, sums.Sampled)
 	for i, host := range t.Hosts {
-		if s.tableHosts[i].Seen {
-			s.hosts.add(keyOfHost(host.Site, host.Addr), &s.tableHosts[i])
-		}
+		s.hosts.add(keyOfHost(host.Site, host.Addr), &sums.ByHost[i])
 	}
 	return true, err
 }

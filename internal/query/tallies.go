@@ -20,7 +20,8 @@ type tallies struct {
 	totals        Report
 	distinctFlows *flowSet
 	hosts         *tally[endKey]
-	tableHosts    []digest.Amount // scratch space
+	tableHosts    digest.HostSums // scratch space
+	onlyHosts     bool
 
 	subnets, peers *tally[endKey]
 	flows          *tally[flowKey]
@@ -32,7 +33,7 @@ type tallies struct {
 func newTallies(directory *hosts.Directory, named []netip.Prefix, limit int, kinds []string) tallies {
 	t := tallies{
 		directory: directory, named: named, distinctFlows: newFlowSet(flowsPerKey * limit),
-		hosts: newTally[endKey](limit, slices.Contains(kinds, ByHost)),
+		hosts: newTally[endKey](limit, slices.Contains(kinds, ByHost)), onlyHosts: slices.Equal(kinds, []string{ByHost}),
 	}
 	for _, kind := range kinds {
 		switch kind {
@@ -51,11 +52,15 @@ func newTallies(directory *hosts.Directory, named []netip.Prefix, limit int, kin
 	return t
 }
 
+func (t *tallies) count(packets, bytes uint64, sampled bool) {
+	t.totals.Packets, t.totals.Bytes = digest.Plus(t.totals.Packets, packets), digest.Plus(t.totals.Bytes, bytes)
+	t.totals.Estimated = t.totals.Estimated || sampled
+}
+
 // countFlow adds some of a flow's traffic to all tallies but the hosts'.
 func (t *tallies) countFlow(f *digest.Flow, amount *digest.Amount) {
 	key := &f.Key
-	t.totals.Packets, t.totals.Bytes = digest.Plus(t.totals.Packets, amount.Packets), digest.Plus(t.totals.Bytes, amount.Bytes)
-	t.totals.Estimated = t.totals.Estimated || f.Sampled
+	t.count(amount.Packets, amount.Bytes, f.Sampled)
 	t.distinctFlows.add(key)
 	if t.flows != nil {
 		if e := t.flows.add(keyOfFlow(key), amount); !e.opened || f.Opener.Evidence > e.opener.Evidence {

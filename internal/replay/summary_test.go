@@ -112,6 +112,9 @@ func TestSummariesGiveWhatAPlainScanDoes(t *testing.T) {
 		f, err := filter.Parse(filters[i%len(filters)])
 		must(t, err)
 		options := query.Options{Filter: f, Top: s.IntN(2) * 3, By: []string{query.BySubnet, query.ByHost, query.ByFlow, query.ByService, query.ByPeer}[i%5]}
+		if i >= 115 { // the commonest report has a way of its own
+			options.By, options.Filter = query.ByHost, nil
+		}
 		if s.IntN(4) > 0 {
 			from := epoch - 30 + s.Int64N(150)
 			options.From, options.To = utc(from), utc(from+s.Int64N(150))

@@ -186,11 +186,7 @@ func (x *Index) keepOnly(stretches []Stretch) {
 	if maps.DeleteFunc(x.added, func(key string, _ bool) bool { return !current[key] }); len(x.added) == before {
 		return
 	}
-	gone := func(s *span) bool {
-		s.first = max(s.first, start)
-		return s.last < start
-	}
-	maps.DeleteFunc(x.hosts, func(_ digest.Host, e *entry) bool { return gone(&e.span) })
-	maps.DeleteFunc(x.subnets, func(_ hierarchy.ID, e *entry) bool { return gone(&e.span) })
+	maps.DeleteFunc(x.hosts, func(_ digest.Host, e *entry) bool { return e.last < start })
+	maps.DeleteFunc(x.subnets, func(_ hierarchy.ID, e *entry) bool { return e.last < start })
 	maps.DeleteFunc(x.names, func(_ netip.Addr, names []naming) bool { return names[0].last < start })
 }

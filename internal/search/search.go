@@ -42,6 +42,13 @@ type Recording struct {
 	Tags      []aar.Tag
 }
 
+func (r *Recording) holds(second int64) bool {
+	return slices.ContainsFunc(r.Stretches, func(s Stretch) bool {
+		first, last := s.Span()
+		return first <= second && second <= last
+	})
+}
+
 // An Answer is the best Results first.
 type Answer struct {
 	Results []Result `json:"results"`
@@ -84,8 +91,12 @@ func (x *Index) Search(ctx context.Context, r Recording, text string, moment int
 
 	var sightings []*sighting
 	for _, c := range m.best {
-		if c.sighting != nil && !c.sighting.settle(x.isExhaustive() && !answer.Partial) {
-			sightings = append(sightings, c.sighting)
+		s := c.sighting
+		if s != nil && s.known.seen && (!r.holds(s.known.first) || !r.holds(s.known.last)) { // that log was dropped
+			s.known, s.indexed = span{}, false
+		}
+		if s != nil && !s.settle(x.isExhaustive() && !answer.Partial) {
+			sightings = append(sightings, s)
 		}
 	}
 	if !find(ctx, r.Stretches, sightings) {
