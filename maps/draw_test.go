@@ -21,12 +21,12 @@ func block(low, high Vector, texture string) string {
 }
 
 // hollow returns six brushes around a Box.
-func hollow(inside Box, texture string) string {
+func hollow(inside Box) string {
 	var text strings.Builder
 	for axis := range 3 {
 		low, high := inside.grown(8), inside.grown(8)
 		low.Max[axis], high.Min[axis] = inside.Min[axis], inside.Max[axis]
-		text.WriteString(block(low.Min, low.Max, texture) + block(high.Min, high.Max, texture))
+		text.WriteString(block(low.Min, low.Max, "wall") + block(high.Min, high.Max, "wall"))
 	}
 	return text.String()
 }

@@ -23,20 +23,17 @@ type entity struct {
 	room   *room // that it stands in, once that is known
 }
 
-// pair returns the first pair with that key, in any letter case.
-func (e *entity) pair(key string) (mapfile.Pair, bool) {
+// pair returns the first pair with that key, in any letter case, or an empty one.
+func (e *entity) pair(key string) mapfile.Pair {
 	for _, pair := range e.Pairs {
 		if pair.Value != "" && strings.EqualFold(pair.Key, key) {
-			return pair, true
+			return pair
 		}
 	}
-	return mapfile.Pair{Line: e.Line}, false
+	return mapfile.Pair{Line: e.Line}
 }
 
-func (e *entity) text(key string) string {
-	pair, _ := e.pair(key)
-	return pair.Value
-}
+func (e *entity) text(key string) string { return e.pair(key).Value }
 
 func (e *entity) has(key string) bool { return e.text(key) != "" }
 
@@ -44,10 +41,7 @@ func (e *entity) has(key string) bool { return e.text(key) != "" }
 func (e *entity) name(key string) string { return strings.ToLower(e.text(key)) }
 
 // lineOf returns the line of a key, or else of the entity.
-func (e *entity) lineOf(key string) int {
-	pair, _ := e.pair(key)
-	return pair.Line
-}
+func (e *entity) lineOf(key string) int { return e.pair(key).Line }
 
 func (e *entity) wrong(key, remedy string, args ...any) {
 	e.faults.add(e.lineOf(key), "%q is %.40q; "+remedy, append([]any{key, e.text(key)}, args...)...)

@@ -1,6 +1,9 @@
 package maps
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	finestStep   = 48 // narrower openings may count as closed
@@ -107,12 +110,7 @@ func (f *flood) spread(others []Vector, limit int) (leaks bool) {
 	if f.flat {
 		level.Box = f.padded(0, finestStep, finestStep)
 	}
-	for _, other := range others {
-		if level.has(other) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(others, level.has)
 }
 
 func (f *flood) point(n node) Vector {

@@ -96,7 +96,7 @@ func eachRoom(draw func(Box) string) func([]Box) string {
 func slab(b Box) string { return block(b.Min.up(-8), Vector{b.Max[0], b.Max[1], 0}, "floor") }
 
 func partitions(rooms []Box) string {
-	return hollow(rooms[0].union(rooms[5]), "wall") + eachRoom(func(b Box) string {
+	return hollow(rooms[0].union(rooms[5])) + eachRoom(func(b Box) string {
 		return block(Vector{b.Max[0], 0, 0}, b.Max.plus(Vector{8, 0, 0}), "wall")
 	})(rooms[:5])
 }
@@ -104,12 +104,12 @@ func partitions(rooms []Box) string {
 func TestRoomsAreFoundHoweverTheyAreDrawn(t *testing.T) {
 	even, uneven := [3]int{4, 4, 4}, [3]int{4, 1, 3}
 	none := func([]Box) string { return "" }
-	boxes := eachRoom(func(b Box) string { return hollow(b, "wall") })
-	oneBox := func(rooms []Box) string { return hollow(rooms[0].union(rooms[5]), "wall") }
+	boxes := eachRoom(func(b Box) string { return hollow(b) })
+	oneBox := func(rooms []Box) string { return hollow(rooms[0].union(rooms[5])) }
 	oneSlab := func(rooms []Box) string { return slab(rooms[0].union(rooms[5])) }
 	pens := func(rooms []Box) string {
 		return oneSlab(rooms) + eachRoom(func(b Box) string {
-			sides := strings.SplitAfter(hollow(b, "wall"), "}\n")
+			sides := strings.SplitAfter(hollow(b), "}\n")
 			return strings.Join(sides[:4], "")
 		})(rooms)
 	}
@@ -163,7 +163,7 @@ func TestAClosedRoomKeepsOnlyItsOwnWallsAndLights(t *testing.T) {
 // cell returns the brushes and entities of a closed room.
 func cell(n float64, name, exit string, hosts ...[]any) string {
 	corner := Vector{0, 0, 300 * n}
-	text := thing("func_group", hollow(Box{corner, corner.plus(Vector{512, 512, 256})}, "wall")) +
+	text := thing("func_group", hollow(Box{corner, corner.plus(Vector{512, 512, 256})})) +
 		thing("misc_teleporter_dest", "targetname", name, "origin", corner.plus(Vector{64, 64, 24}))
 	if exit != "" {
 		text += thing("trigger_teleport", "target", exit, "origin", corner.plus(Vector{64, 448, 24}))
