@@ -73,10 +73,15 @@ func (s *sighting) needs(first, last int64) bool {
 	}
 }
 
+// concerns asks the prefix first, since that is cheap and rules out most flows.
+func (s *sighting) concerns(key *flow.Key) bool {
+	return (!s.prefix.IsValid() || s.prefix.Contains(key.Addr[0]) || s.prefix.Contains(key.Addr[1])) && s.matches(key)
+}
+
 // see takes a flow that has traffic in its first and last second and, if those are
 // on both sides of the moment, throughout.
 func (s *sighting) see(f *digest.Flow) {
-	if !s.matches(&f.Key) {
+	if !s.concerns(&f.Key) {
 		return
 	}
 	amount := f.Total()
@@ -176,7 +181,7 @@ func (w *walk) read(ctx context.Context, stretch Stretch, asking []*sighting) er
 		if !open && w.table.First <= s.moment && s.moment < w.table.Last {
 			_ = w.table.Each(func(f *digest.Flow, _ [2]int) { // the next call gives the error
 				amount := f.Total()
-				open = open || amount.First <= s.moment && s.moment < amount.Last && s.matches(&f.Key)
+				open = open || amount.First <= s.moment && s.moment < amount.Last && s.concerns(&f.Key)
 			})
 		}
 		if open {
