@@ -105,7 +105,7 @@ func (r *report) addCharts(ctx context.Context) (err error) {
 	draw := func(title string, subject hierarchy.ID) error {
 		timeline, err := r.archive.Timeline(ctx, r.Start.Unix(), r.End.Unix(), chartBuckets, subject)
 		if err == nil && slices.Max(timeline.Bytes) > 0 {
-			r.Charts = append(r.Charts, r.chartOf(title, timeline))
+			r.Charts = append(r.Charts, r.chartOf(title, timeline, subject.Level() == hierarchy.Network))
 		}
 		return err
 	}

@@ -24,6 +24,7 @@ type chart struct {
 	Area         string // a path
 	Rates, Times []label
 	Gaps, Alerts []band
+	Elsewhere    []band  // alerts that are not the incident's
 	Actions      []label // without Text if it would cover the one before
 }
 
@@ -46,7 +47,7 @@ func (r *report) band(from, to time.Time, text string) band {
 	return band{int(r.x(from)), max(int(r.x(to))-int(r.x(from)), 2), text}
 }
 
-func (r *report) chartOf(title string, t *replay.Timeline) chart {
+func (r *report) chartOf(title string, t *replay.Timeline, wholeNetwork bool) chart {
 	peak := 1.0
 	for _, rate := range t.BitRate {
 		if rate != nil {
@@ -81,8 +82,10 @@ func (r *report) chartOf(title string, t *replay.Timeline) chart {
 		}
 	}
 	for _, alert := range r.Alerts {
-		if alert.Involved {
-			c.Alerts = append(c.Alerts, r.band(alert.Start, alert.End.Add(time.Second), alert.Title))
+		if mark := r.band(alert.Start, alert.End.Add(time.Second), alert.Title); alert.Involved {
+			c.Alerts = append(c.Alerts, mark)
+		} else if wholeNetwork {
+			c.Elsewhere = append(c.Elsewhere, mark)
 		}
 	}
 	free := 0

@@ -24,7 +24,7 @@ func (s *Server) incidentReport(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	origin := "http://" + r.Host
-	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
+	if s.secure(r) {
 		origin = "https://" + r.Host
 	}
 	id := r.PathValue("id")
