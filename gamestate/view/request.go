@@ -47,6 +47,9 @@ const (
 	Drag  Action = "drag"  // show the room the object with Label at Position
 	Place Action = "place" // save that Position; without one, the default
 
+	Work Action = "work" // ask the shared Object to be On or not
+	Beam Action = "beam" // go to the destination Object
+
 	Seek      Action = "seek" // go to the second at Time
 	Step      Action = "step" // pause, Seconds later or earlier
 	Play      Action = "play" // from the end, it starts again
@@ -75,6 +78,8 @@ type Command struct {
 	Label    LabelID `json:"label,omitempty"`
 	Filter   string  `json:"filter,omitempty"` // also of a hello
 	Position *Point  `json:"position,omitempty"`
+	Object   string  `json:"object,omitempty"`
+	On       bool    `json:"on,omitempty"`
 
 	Time    time.Time `json:"time,omitzero"` // also of a hello
 	Seconds int       `json:"seconds,omitempty"`

@@ -52,6 +52,8 @@ type Update struct {
 	Uplink    *Uplink    `json:"uplink,omitempty"`
 	Alerts    *Alerts    `json:"alerts,omitempty"`
 	Filter    *Sieve     `json:"filter,omitempty"`
+	Objects   *Objects   `json:"objects,omitempty"`
+	Motion    *Motion    `json:"motion,omitempty"`
 	Team      *Team      `json:"team,omitempty"`
 	Company   *Company   `json:"company,omitempty"`
 	Echoes    *Echoes    `json:"echoes,omitempty"`
@@ -108,6 +110,9 @@ type Room struct {
 	Layout string  `json:"layout"` // "octet" or "rank"
 	Seat   int     `json:"seat"`   // differs from that of everyone else in the room
 	Scales []Scale `json:"scales"`
+
+	// Arrival is the id of the object at which a beam has put the person, if any.
+	Arrival string `json:"arrival,omitempty"`
 }
 
 // A Link leads to a room, and perhaps to an object in it.

@@ -31,7 +31,8 @@ type Talker struct {
 type Alerts struct {
 	Open         int          `json:"open"`
 	Acknowledged int          `json:"acknowledged"`
-	Latest       []AlertBrief `json:"latest"`          // of those, the newest first
+	Muted        int          `json:"muted,omitempty"` // by maintenance, and so in neither count
+	Latest       []AlertBrief `json:"latest"`          // of all those, the newest first and the muted last
 	Blind        string       `json:"blind,omitempty"` // what sampling hides from the detectors
 }
 
@@ -41,6 +42,7 @@ type AlertBrief struct {
 	Kind   string    `json:"kind"`
 	State  string    `json:"state"`
 	Raised time.Time `json:"raised"`
+	Muted  bool      `json:"muted,omitempty"`
 	Link   Link      `json:"link"` // to its object, with its title for text
 }
 
