@@ -95,5 +95,5 @@ test("the list of alerts, and what changed at 03:10", async () => {
   await visitor.press("Enter");
   await visitor.page.getByRole("radio", { name: "The day before" }).click();
   await visitor.sees(".trend", "%");
-  await shoot("changes", "[aria-label=Rises] tfoot");
+  await shoot("changes", "[aria-label='New peers'] tfoot");
 });
