@@ -1,5 +1,13 @@
 export const Kind = { none: 0, subnet: 1, host: 2, flow: 3, others: 4, person: 5, arc: 6 } as const;
-export const Flag = { alert: 1, local: 2, walking: 4, ghost: 8, stale: 16, estimated: 32, dimmed: 64 } as const;
+export const Flag = {
+  alert: 1,
+  local: 2,
+  walking: 4,
+  ghost: 8,
+  stale: 16,
+  estimated: 32,
+  dimmed: 64,
+} as const;
 
 /** A room's entities stand in numbered slots: objects, "others", arcs, people, then ghosts. */
 export const objectSlots = 257;
