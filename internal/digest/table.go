@@ -77,11 +77,12 @@ func (t *Table) Each(visit func(f *Flow, ends [2]int)) error {
 		row := rows[:length]
 		rows = rows[length:]
 		ends := endsOf(row)
-		if max(ends[0], ends[1]) >= len(t.wanted) {
+		switch {
+		case max(ends[0], ends[1]) >= len(t.wanted):
 			return ErrDamaged
-		} else if !t.wanted[ends[0]] && !t.wanted[ends[1]] {
+		case !t.wanted[ends[0]] && !t.wanted[ends[1]]:
 			continue
-		} else if !f.decodeRow(row, t.First) {
+		case !f.decodeRow(row, t.First):
 			return ErrDamaged
 		}
 		f.Key.Site, f.Key.Addr[0], f.Key.Addr[1] = t.Hosts[ends[0]].Site, t.Hosts[ends[0]].Addr, t.Hosts[ends[1]].Addr

@@ -9,11 +9,11 @@ import (
 )
 
 // flowsPerKey is how many more flows are counted than a tally has keys.
-const flowsPerKey = 4
+const flowsPerKey = 3
 
 // A flowSet counts distinct flows by their hashes, in a ninth of the memory that
 // their keys would take. The seed is new for each set, so no sender can cause a
-// collision, and by chance a full set has one in about two million runs.
+// collision, and by chance a full set has one in about four million runs.
 type flowSet struct {
 	limit, size int
 	overflowed  bool
@@ -59,7 +59,7 @@ func (s *flowSet) flush() {
 		if s.size++; s.size > s.limit {
 			s.overflowed, s.slots = true, nil
 			break
-		} else if 2*s.size > len(s.slots) {
+		} else if 2*s.size > len(s.slots) && len(s.slots) < s.maxSlots() {
 			s.grow()
 		}
 	}
@@ -83,10 +83,13 @@ func (s *flowSet) insert(hash uint64) (isNew bool) {
 	}
 }
 
+// maxSlots leaves a quarter free at the limit.
+func (s *flowSet) maxSlots() int { return 1 << bits.Len(uint(4*s.limit/3-1)) }
+
 // grow takes few, large steps, since fresh memory costs more than the moving.
 func (s *flowSet) grow() {
 	old := s.slots
-	s.slots = make([]uint64, min(4*len(old), 1<<bits.Len(uint(2*s.limit-1))))
+	s.slots = make([]uint64, min(4*len(old), s.maxSlots()))
 	for _, hash := range old {
 		if hash != 0 {
 			s.insert(hash)
