@@ -2,24 +2,136 @@ package app
 
 import (
 	"context"
+	"net/netip"
+	"net/url"
+	"path/filepath"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/blocking"
+	backends "github.com/flowhall/flowhall/internal/blocking/firewall"
+	"github.com/flowhall/flowhall/internal/config"
+	"github.com/flowhall/flowhall/internal/hall"
 	"github.com/flowhall/flowhall/internal/server"
 )
 
 // firewall is the app's blocking.
-type firewall struct{}
+type firewall struct {
+	service *blocking.Service // nil while it is off
+	house   atomic.Pointer[hall.House]
+	applied atomic.Pointer[[]gamestate.Block] // for the demo
+}
 
 // openBlocking claims the back end, before anything has started.
-func (a *app) openBlocking() error { return nil }
+func (a *app) openBlocking() (err error) {
+	if a.copyApplied(); a.opened != nil || a.Blocking.Backend == "" {
+		return nil
+	}
+	options := blocking.Options{Settings: a.Blocking, Folder: filepath.Join(a.folder.Path, "blocks"), Configured: a.configuredPeers(), Present: a.presentPeers, Warn: a.warn}
+	switch a.Blocking.Backend {
+	case config.Nftables:
+		if options.Firewall, err = backends.OpenNftables(); err != nil {
+			return err
+		}
+	case config.ViaWebhook:
+		hook, _ := a.BlockingWebhook() // the settings are checked
+		options.Firewall = backends.NewWebhook(hook)
+	default:
+		options.Firewall = backends.DryRun{}
+	}
+	if a.firewall.service, err = blocking.Open(options); err != nil {
+		options.Firewall.Close()
+	}
+	return err
+}
+
+// configuredPeers returns those that the settings say the server needs.
+func (a *app) configuredPeers() (peers []blocking.Protected) {
+	for _, exporter := range a.Exports.Exporters {
+		peers = append(peers, blocking.Protect(exporter.Address, "an exporter, in exports.exporters"))
+	}
+	for _, prefix := range a.Exports.Allow {
+		if prefix.IsSingleIP() { // a wider one may hold the whole network
+			peers = append(peers, blocking.Protect(prefix.Addr(), "an exporter, in exports.allow"))
+		}
+	}
+	if hook, found := a.BlockingWebhook(); found {
+		address, _ := url.Parse(hook.URL) // the settings are checked
+		addr, _ := netip.ParseAddr(address.Hostname())
+		peers = append(peers, blocking.Protect(addr, "the firewall's webhook"))
+	}
+	return peers
+}
+
+// presentPeers returns the exporters that are heard, and the operators who are connected.
+func (a *app) presentPeers() (peers []blocking.Protected) {
+	for _, source := range a.health() {
+		if addr, err := netip.ParseAddr(source.Name); err == nil {
+			peers = append(peers, blocking.Protect(addr, "an exporter"))
+		}
+	}
+	for _, connection := range a.firewall.house.Load().Connections() {
+		if connection.Role.Includes(view.Operator) {
+			peers = append(peers, blocking.Protect(connection.Address, "where "+connection.User+" is connected from"))
+		}
+	}
+	return peers
+}
+
+// houseLog is a House as a blocking.Log.
+type houseLog struct{ *hall.House }
+
+func (h houseLog) Blocks(ctx context.Context) ([]gamestate.Block, error) {
+	return hall.Consult(ctx, h.House, (*gamestate.World).Blocks)
+}
 
 // startBlocking runs the blocks until ctx ends.
-func (a *app) startBlocking(context.Context, *sync.WaitGroup, *server.Config) {}
+func (a *app) startBlocking(ctx context.Context, workers *sync.WaitGroup, config *server.Config) {
+	a.firewall.house.Store(config.House)
+	if config.Blocks = a.firewall.service; config.Blocks != nil {
+		config.Blocks.Attach(houseLog{config.House})
+		config.House.Configure(func(settings *view.Settings) { settings.Blocking = a.Blocking.Backend })
+		workers.Go(func() { a.firewall.service.Run(ctx) })
+	}
+}
 
 // performBlocking sees each effect of the live World, on its goroutine.
-func (a *app) performBlocking(gamestate.Effect) {}
+func (a *app) performBlocking(effect gamestate.Effect) {
+	if _, changed := effect.(gamestate.BlocksChanged); !changed {
+		return
+	}
+	if a.source == "demo" {
+		a.copyApplied()
+	}
+	if house := a.firewall.house.Load(); house != nil { // nobody is connected before
+		house.Revise(func(revisions *view.Revisions) { revisions.Blocks++ })
+	}
+}
+
+// copyApplied belongs to the live World's goroutine.
+func (a *app) copyApplied() {
+	applied := slices.DeleteFunc(a.live.World().Blocks(), func(b gamestate.Block) bool { return b.State != gamestate.BlockApplied })
+	a.firewall.applied.Store(&applied)
+}
 
 // obeyBlocks takes out of one of the demo's Batches what is blocked.
-func (a *app) obeyBlocks(*flow.Batch) {}
+func (a *app) obeyBlocks(batch *flow.Batch) {
+	if a.firewall.applied.Load() == nil { // the World is not running yet
+		a.copyApplied()
+	}
+	for _, block := range *a.firewall.applied.Load() {
+		batch.Records = slices.DeleteFunc(batch.Records, func(record flow.Record) bool {
+			if batch.Time >= block.Until || !block.Target.Cuts(record.Key) {
+				return false
+			}
+			for _, sent := range record.Sent {
+				batch.Frames, batch.WireBytes = batch.Frames-sent.Packets, batch.WireBytes-sent.Bytes
+			}
+			return true
+		})
+	}
+}

@@ -46,6 +46,8 @@ func (s *Service) review(ctx context.Context) (review, error) {
 			r.applied = append(r.applied, ruleOf(b))
 		} else if b.Due() && !now.Before(s.ledger.entries[b.ID].nextTry) {
 			r.due = append(r.due, *b)
+		} else if e := s.ledger.entries[b.ID]; !b.Due() && e.stage == sent && !now.Before(e.nextTry) {
+			r.owed = append(r.owed, e) // it has failed, or its agreement is lost, yet the firewall may have it
 		}
 	}
 	for id, e := range s.ledger.entries {

@@ -111,7 +111,7 @@ func (s *Service) tryLater(e *entry, err error) bool {
 	return failure.Passing && e.tries < maxTries
 }
 
-// unblock takes out of the firewall a block that has ended.
+// unblock takes out of the firewall a block that has ended, or is not applied.
 func (s *Service) unblock(ctx context.Context, e *entry, r *review) {
 	var err error
 	// A newer block of the same target has taken the rule over.
@@ -131,7 +131,13 @@ func (s *Service) unblock(ctx context.Context, e *entry, r *review) {
 		}
 	}
 	if err == nil {
-		s.warnOf(s.locked(func() error { return s.ledger.drop(e) }))
+		s.warnOf(s.locked(func() error {
+			if e.stage == owed {
+				return s.ledger.drop(e)
+			}
+			e.uncertain = false
+			return s.ledger.move(e, asked)
+		}))
 	}
 }
 

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/flowhall/flowhall/gamestate/view"
+	"github.com/flowhall/flowhall/internal/blocking"
+	"github.com/flowhall/flowhall/netcode"
+)
+
+func (p *process) blocks(parameters string) []blocking.Listing {
+	p.Helper()
+	return decode[struct{ Blocks []blocking.Listing }](p.T, p.get("/api/v1/blocks"+parameters)).Blocks
+}
+
+func (p *process) awaitBlock(id, summary string) (block blocking.Listing) {
+	p.Helper()
+	p.eventually("the block is "+summary, func() bool {
+		return slices.ContainsFunc(p.blocks(""), func(b blocking.Listing) bool { block = b; return b.ID == id && strings.Contains(b.Summary, summary) })
+	})
+	return block
+}
+
+func blockRequest(target, expiry string) string {
+	return fmt.Sprintf(`{"target": %q, "reason": "<b>Scans</b>", "expiry": %q}`, target, expiry)
+}
+
+func (p *process) requestBlock(target, expiry string) string {
+	p.Helper()
+	return decode[blocking.Listing](p.T, p.expect(201, "POST /api/v1/blocks", blockRequest(target, expiry))).ID
+}
+
+// A hookedFirewall keeps the orders that a webhook gets.
+type hookedFirewall struct {
+	sync.Mutex
+	orders []string
+}
+
+func (f *hookedFirewall) ServeHTTP(_ http.ResponseWriter, r *http.Request) {
+	var order struct{ Event, Target string }
+	_ = json.NewDecoder(r.Body).Decode(&order) // a malformed one is missed
+	f.Lock()
+	defer f.Unlock()
+	f.orders = append(f.orders, order.Event+" "+order.Target)
+}
+
+// gets waits for just these orders, in any order, and forgets them.
+func (f *hookedFirewall) gets(p *process, want ...string) {
+	p.Helper()
+	var got []string
+	p.eventually(fmt.Sprint("the firewall gets ", want), func() bool {
+		f.Lock()
+		defer f.Unlock()
+		got, f.orders = append(got, f.orders...), nil
+		return len(got) >= len(want)
+	})
+	if slices.Sort(got); !slices.Equal(got, want) {
+		p.Fatalf("the firewall got %q, want %q", got, want)
+	}
+}
+
+func TestBlocksSurviveAKillAndNoCopyOfTheirLogCausesOne(t *testing.T) {
+	t.Parallel()
+	data, wall := t.TempDir(), new(hookedFirewall)
+	receiver := httptest.NewServer(wall)
+	t.Cleanup(receiver.Close)
+	settings := writeFile(t, "flowhall.yaml", fmt.Appendf(nil,
+		"behind_proxy: true\nwebhooks: [{name: edge, url: %q, secret: key, events: [none]}]\nblocking: {backend: webhook, webhook: edge}\n", receiver.URL))
+	ben := []string{"Authorization", "Bearer " + addUser(t, data, "ben", "operator")}
+	p := start(t, "serve", "--data", data, "--config", settings)
+	agree := func(id string) { p.wants(200, "POST /api/v1/blocks/"+id+"/agree", "", ben...) }
+	p.wants(409, "POST /api/v1/blocks", blockRequest("203.0.113.0/24", "1h"), append(ben, "X-Forwarded-For", "203.0.113.77")...)
+	p.expect(400, "POST /api/v1/blocks", blockRequest("example.org", "1h"))
+	p.expect(404, "DELETE /api/v1/blocks/none", "")
+
+	lasting, undone, waiting := p.requestBlock("host/203.0.113.1", "1h"), p.requestBlock("203.0.113.2", "1h"), p.requestBlock("2001:db8::/48", "1h")
+	p.expect(409, "POST /api/v1/blocks/"+lasting+"/agree", "")
+	agree(lasting)
+	agree(undone)
+	p.awaitBlock(undone, "applied")
+	p.expect(200, "DELETE /api/v1/blocks/"+undone, "")
+	wall.gets(p, "block 203.0.113.1", "block 203.0.113.2", "unblock 203.0.113.2")
+	until := p.awaitBlock(lasting, "applied").Until
+	p.kill()
+
+	elsewhere := t.TempDir()
+	must(t, os.CopyFS(filepath.Join(elsewhere, "logs"), os.DirFS(filepath.Join(data, "logs"))))
+	other := start(t, "serve", "--data", elsewhere, "--config", settings)
+	p = start(t, "serve", "--data", data, "--config", settings)
+	other.awaitBlock(lasting, "another data folder")
+	other.awaitBlock(waiting, "another data folder")
+	other.stop()
+	wall.gets(p, "block 203.0.113.1")
+	p.awaitBlock(undone, "removed by admin")
+	if again := p.awaitBlock(lasting, "applied"); !again.Until.Equal(until) {
+		t.Errorf("the expiry has moved from %v to %v", until, again.Until)
+	}
+	agree(waiting)
+	wall.gets(p, "block 2001:db8::/48")
+	p.awaitBlock(waiting, "applied")
+	p.stop()
+
+	opened := start(t, "open", data, "--data", t.TempDir(), "--config", settings)
+	opened.expect(409, "POST /api/v1/blocks", blockRequest("203.0.113.3", "1h"))
+	opened.expect(409, "DELETE /api/v1/blocks/"+lasting, "")
+	if blocks := opened.blocks(""); len(blocks) != 3 {
+		t.Errorf("the opened log has %+v", blocks)
+	}
+	opened.stop()
+	wall.gets(p)
+	output(t, "log", "verify", data)
+	dump := string(output(t, "log", "dump", data))
+	for _, words := range []string{"for 1h: <b>Scans</b>", "agreed to the block of 203.0.113.1", "applied the block of 203.0.113.1", "removed the block of 203.0.113.2"} {
+		if !strings.Contains(dump, words) {
+			t.Errorf("the dump lacks %q", words)
+		}
+	}
+}
+
+func TestBlockingIsOffUntilConfigured(t *testing.T) {
+	t.Parallel()
+	p := start(t, "serve", "--data", t.TempDir())
+	if said := p.expect(409, "POST /api/v1/blocks", blockRequest("203.0.113.1", "1h")); !strings.Contains(string(said), "blocking.backend") || len(p.blocks("")) > 0 {
+		t.Errorf("it says %s", said)
+	}
+	for settings, cause := range map[string]string{
+		"blocking: {backend: pf}": "not one of", "blocking: {backend: webhook}": "blocking.webhook", "blocking: {approvals: 0}": "from 1 to 16",
+		"{blocking: {webhook: a}, webhooks: [{name: a, url: 'http://127.0.0.1:9/'}]}": "needs a secret",
+	} {
+		if said, err := command(t, "serve", "--config", writeFile(t, "flowhall.yaml", []byte(settings))).CombinedOutput(); err == nil || !strings.Contains(string(said), cause) {
+			t.Errorf("%s gives %v: %s", settings, err, said)
+		}
+	}
+}
+
+func TestTheDemosTrafficObeysABlock(t *testing.T) {
+	t.Parallel()
+	p := start(t, "demo", "--history=false", "--data", t.TempDir(), "--config", writeFile(t, "flowhall.yaml", []byte("blocking: {approvals: 1}")))
+	client := p.join(netcode.Automatic)
+	var busiest totals
+	p.eventually("there is traffic", func() bool {
+		busiest = decode[totals](t, p.get("/api/v1/report?top=1"))
+		return len(busiest.Rows) > 0
+	})
+	host := busiest.Rows[0].Key
+	preview := decode[blocking.Preview](t, p.get("/api/v1/blocks/preview?target=host/"+host))
+	if preview.Refusal != "" || preview.Traffic.Bytes == 0 || len(preview.Traffic.Peers) < 2 || !strings.Contains(preview.Rule, "drop "+host) {
+		t.Fatalf("the preview is %+v", preview)
+	}
+	block := p.awaitBlock(p.requestBlock(host, "1h"), "applied")
+	p.await(client, "its subnet is marked", func(s *netcode.State) bool {
+		marked := false
+		for _, entity := range s.Entities {
+			marked = marked || entity.Marks == view.BlockApplied
+		}
+		return marked && s.Revisions.Blocks > 0 && s.Settings.Blocking == "dry-run"
+	})
+	from := time.Now().Add(time.Second).UTC().Format(time.RFC3339)
+	p.eventually("the demo goes on", func() bool { return decode[totals](t, p.get("/api/v1/report?from="+from)).Bytes > 0 })
+	if after := decode[totals](t, p.get("/api/v1/report?filter=host+"+host+"&from="+from)); after.Bytes > 0 {
+		t.Errorf("%s goes on with %d bytes", host, after.Bytes)
+	}
+	if before, then := p.blocks("?time="+block.Requested.Add(-5*time.Second).Format(time.RFC3339)), p.blocks("?of=host/"+host+"&time="+from); len(before) != 0 || len(then) != 1 {
+		t.Errorf("a replay has %v before and %v after", before, then)
+	}
+}
