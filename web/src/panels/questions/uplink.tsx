@@ -2,7 +2,7 @@ import { Sigma } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { addressIn } from "../../format/filters";
 import type { Sheet } from "../../format/sheet";
-import { bitRate, quantity, roundQuantity, share } from "../../format/units";
+import { about, bitRate, quantity, roundQuantity, share } from "../../format/units";
 import type { Talker, Uplink } from "../../protocol/update";
 import { usePage } from "../context";
 import { IconButton } from "../icon-button";
@@ -24,9 +24,10 @@ export function UplinkPanel({ uplink, onTotals }: { uplink: Uplink; onTotals?():
   const place = ({ host }: Talker) => (held?.includes(host) ? held.indexOf(host) : (held?.length ?? 0));
   const talkers = uplink.talkers.toSorted((a, b) => place(a) - place(b));
   const total = rateOf(uplink);
+  const estimated = store.summary.value?.estimated;
   const rate = (traffic: Talker | Uplink) => (
     <span title={`In ${bitRate(traffic.in)}, out ${bitRate(traffic.out)}`}>
-      {quantity(rateOf(traffic), "")}
+      {about(estimated) + quantity(rateOf(traffic), "")}
     </span>
   );
   const columns: SheetColumn<Talker>[] = [
@@ -83,9 +84,10 @@ export function UplinkPanel({ uplink, onTotals }: { uplink: Uplink; onTotals?():
 }
 
 function Gauge({ name, rate, speed }: { name: string; rate: number; speed: number }) {
+  const estimated = usePage().store.summary.value?.estimated;
   return (
     <p class={speed > 0 && rate >= nearlyFull * speed ? "gauge full" : "gauge"}>
-      <span class="muted">{name}</span> <b>{bitRate(rate)}</b>
+      <span class="muted">{name}</span> <b>{about(estimated && rate > 0) + bitRate(rate)}</b>
       {speed > 0 && (
         <>
           <span class="load">{share(rate, speed)}</span>
