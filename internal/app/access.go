@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +14,7 @@ import (
 	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/internal/accounts"
 	"github.com/flowhall/flowhall/internal/certificate"
+	"github.com/flowhall/flowhall/internal/datadir"
 	"github.com/flowhall/flowhall/internal/hall"
 	"github.com/flowhall/flowhall/internal/server"
 )
@@ -39,22 +38,8 @@ func (o *Options) Users() (accounts.Folder, error) {
 	if o.Data != "" {
 		return accounts.In(o.Data), nil
 	}
-	path, err := defaultDataPath("serve")
+	path, err := datadir.DefaultPath("serve")
 	return accounts.In(path), err
-}
-
-// defaultDataPath names the folder that datadir.OpenDefault would lock.
-func defaultDataPath(command string) (string, error) {
-	if home := cmp.Or(os.Getenv("XDG_DATA_HOME"), os.Getenv("LOCALAPPDATA")); home != "" {
-		return filepath.Join(home, "flowhall", command), nil
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("there is no default data folder (%w); name one with --data", err)
-	} else if runtime.GOOS == "darwin" {
-		return filepath.Join(home, "Library", "Application Support", "flowhall", command), nil
-	}
-	return filepath.Join(home, ".local", "share", "flowhall", command), nil
 }
 
 // openAccess reads the accounts and certificates, before anything has started.

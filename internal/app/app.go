@@ -162,7 +162,7 @@ func (a *app) run(ctx context.Context) error {
 	}
 	a.startAccess(ctx, &workers, &config)
 	a.startBlocking(ctx, &workers, &config)
-	a.startIncidents(&config)
+	a.startIncidents(ctx, &workers, &config)
 	workers.Go(func() { notifier.Run(ctx) })
 	workers.Go(func() { config.Archive.Summarise(ctx) })
 	if a.Map != "" && !maps.IsBuiltIn(a.Map) {

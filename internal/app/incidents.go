@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"path/filepath"
+	"sync"
 
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/internal/incidents"
@@ -46,10 +47,10 @@ func (a *app) openedKey() string {
 	}
 }
 
-// startIncidents gives the server its incidents, and gathers their actions from then on.
-func (a *app) startIncidents(config *server.Config) {
+// startIncidents gives the server its incidents, and gathers their actions until ctx ends.
+func (a *app) startIncidents(ctx context.Context, workers *sync.WaitGroup, config *server.Config) {
 	store, house := a.casework.store, config.House
 	store.OnChange(func() { house.Revise(func(r *view.Revisions) { r.Incidents++ }) })
 	config.Incidents = store
-	go store.Run(context.Background()) // its writes are atomic, so the process may end at any time
+	workers.Go(func() { store.Run(ctx) })
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/flowhall/flowhall/internal/hall"
@@ -64,7 +66,12 @@ func (a *app) followMap(ctx context.Context, house *hall.House) {
 				a.warn(mistake)
 			}
 			a.warn("the map stays as it was")
-			house.RefusePlan(mistakesIn(err))
+			// Clients need not know where the server keeps its files.
+			var shown []string
+			for _, mistake := range mistakesIn(err) {
+				shown = append(shown, strings.ReplaceAll(mistake, a.Map, filepath.Base(a.Map)))
+			}
+			house.RefusePlan(shown)
 		}
 	})
 }

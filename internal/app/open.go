@@ -16,6 +16,7 @@ import (
 	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/ingest"
 	"github.com/flowhall/flowhall/internal/hall"
+	"github.com/flowhall/flowhall/internal/incidents"
 	"github.com/flowhall/flowhall/internal/replay"
 	"github.com/flowhall/flowhall/internal/sources"
 )
@@ -154,7 +155,7 @@ func (a *app) fingerprint(paths []string) string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-// pruneImports removes the oldest logs without tags, and unfinished ones.
+// pruneImports removes the oldest logs without tags or incidents, and unfinished ones.
 func (a *app) pruneImports(current string) {
 	unfinished, _ := filepath.Glob(filepath.Join(a.folder.Imports(), ".flowhall-*"))
 	for _, folder := range unfinished {
@@ -165,7 +166,8 @@ func (a *app) pruneImports(current string) {
 	for _, name := range names {
 		path := filepath.Join(a.folder.Imports(), name+".dlm")
 		index, indexErr := aar.LoadIndex(path)
-		if info, err := os.Stat(path); err == nil && indexErr == nil && len(index.Tags) == 0 && path != current {
+		if info, err := os.Stat(path); err == nil && indexErr == nil && len(index.Tags) == 0 && path != current &&
+			!incidents.Concern(a.folder.Path, name+".dlm") {
 			spare = append(spare, info)
 		}
 	}

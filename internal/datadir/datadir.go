@@ -56,16 +56,24 @@ func Open(path string) (*Folder, error) {
 // OpenDefault locks the user's folder for a command. With spares, a folder that
 // is in use gives way to one numbered after it.
 func OpenDefault(command string, spares bool) (*Folder, error) {
-	home, err := dataHome()
+	path, err := DefaultPath(command)
 	if err != nil {
-		return nil, fmt.Errorf("there is no default data folder (%w); name one with --data", err)
+		return nil, err
 	}
-	path := filepath.Join(home, "flowhall", command)
 	f, err := Open(path)
 	for n := 2; spares && n <= maxSpares && errors.Is(err, errInUse); n++ {
 		f, err = Open(path + "-" + strconv.Itoa(n))
 	}
 	return f, err
+}
+
+// DefaultPath returns the user's folder for a command.
+func DefaultPath(command string) (string, error) {
+	home, err := dataHome()
+	if err != nil {
+		return "", fmt.Errorf("there is no default data folder (%w); name one with --data", err)
+	}
+	return filepath.Join(home, "flowhall", command), nil
 }
 
 func dataHome() (string, error) {

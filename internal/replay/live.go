@@ -238,18 +238,20 @@ func (l *Live) Run() error {
 				announce()
 			}
 			if len(l.queue) == 0 && len(waiting) > 0 {
-				waiting, unsynced = l.sync(waiting), false
+				l.sync(waiting)
+				waiting, unsynced = nil, false
 			}
 		case <-ticker.C:
 			if unsynced {
-				waiting, unsynced = l.sync(waiting), false
+				l.sync(waiting)
+				waiting, unsynced = nil, false
 			}
 		}
 	}
 }
 
-// sync waits for the disk, tells those who wait, and returns none.
-func (l *Live) sync(waiting []chan<- error) []chan<- error {
+// sync waits for the disk, and tells those who wait.
+func (l *Live) sync(waiting []chan<- error) {
 	err := l.logger.Sync()
 	if fault := l.scribe.controller.Status().Fault; fault != "" {
 		err = errors.New("it is done, but not recorded: " + fault)
@@ -257,7 +259,6 @@ func (l *Live) sync(waiting []chan<- error) []chan<- error {
 	for _, synced := range waiting {
 		synced <- err
 	}
-	return nil
 }
 
 func (l *Live) write(e entry) {
