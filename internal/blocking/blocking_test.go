@@ -135,7 +135,7 @@ func TestOnlyUndoWorksWhileNothingIsRecordedAndItLasts(t *testing.T) {
 		_, err := r.tryAsking(by("ana"), "203.0.113.2")
 		r.gets(err, "the disk is full")
 		r.gets(r.service.Agree(r.Context(), by("ben"), waiting), "the disk is full")
-		r.gets(r.remove(id), "the disk is full")
+		r.remove(id)
 		r.after(0, "removed by cho")
 		r.restart(0)
 		r.after(time.Minute, "ended while nothing was recorded")

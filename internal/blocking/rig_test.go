@@ -149,11 +149,11 @@ func (r *rig) ask(target string) string {
 	return id
 }
 
-func (r *rig) remove(id string) (unrecorded error) {
+func (r *rig) remove(id string) {
 	r.Helper()
 	unrecorded, err := r.service.Remove(r.Context(), by("cho"), id)
 	r.gets(err, "<nil>")
-	return unrecorded
+	r.gets(unrecorded, fmt.Sprint(r.Recording()))
 }
 
 func (r *rig) gets(err error, want string) {
