@@ -60,7 +60,9 @@ func (a *app) backfill(batch *flow.Batch) {
 	if batch.Tick > a.live.World().Now() {
 		a.live.Tick(batch.Tick)
 	}
-	a.live.Step(0, gamestate.Traffic{Batch: batch.Clone()})
+	batch = batch.Clone()
+	a.obeyBlocks(batch)
+	a.live.Step(0, gamestate.Traffic{Batch: batch})
 }
 
 // A demoFeed gives out the demo's seconds as they end.

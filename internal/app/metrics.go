@@ -39,6 +39,8 @@ func (a *app) metrics(house *hall.House) http.Handler {
 	})
 	gauge("flowhall_connections", "Connected clients.", func() float64 { return float64(house.Guests()) })
 	gauge("flowhall_replays", "Private replays that are running.", func() float64 { return float64(house.Replays()) })
+	gauge("flowhall_firewall_fault", "1 while the firewall cannot be brought in line with the blocks.",
+		func() float64 { return oneIf(a.firewall.service != nil && a.firewall.service.Problem() != "") })
 	registry.MustRegister(
 		prometheus.NewCounterFunc(
 			prometheus.CounterOpts{Name: "flowhall_recording_overruns_total", Help: "Times that the disk could not keep up, and the recording got a gap."},
