@@ -51,7 +51,7 @@ test.each(["webtransport", "websocket"] as const)(
     await server.stop();
     await visitor.sees(".badge", "STALE");
     await visitor.sees(".condition", "Reconnecting");
-    await startServer(command, { port: server.url.port });
+    await startServer(command, { port: server.url.port, data: server.data });
     await visitor.sees(".badge", "REPLAY");
     await visitor.sees(".label.selected[data-side]", "10.1.0.35");
     await visitor.sees(".playback-state", "paused");
@@ -59,14 +59,18 @@ test.each(["webtransport", "websocket"] as const)(
   },
 );
 
-test("when the token no longer holds, the page says what to open", async () => {
+test("when the token no longer holds, the page asks to sign in", async () => {
   const command = ["open", writeCapture(office)];
   const server = await startServer(command);
   const visitor = await visit(server, { expectedErrors: new RegExp(`401|${serverIsDown.source}`) });
   await visitor.isIn("lobby");
   await server.stop("SIGTERM");
-  await startServer(command, { port: server.url.port, token: "another-token-than-before" });
-  await visitor.sees(".condition", "Open the address that the server printed");
+  await startServer(command, {
+    port: server.url.port,
+    data: server.data,
+    token: "another-token-than-before",
+  });
+  await visitor.page.getByRole("button", { name: "Sign in" }).waitFor();
 });
 
 test("two people who touch nothing see the same room, and each other", async () => {
@@ -79,10 +83,7 @@ test("two people who touch nothing see the same room, and each other", async () 
 
   for (const [visitor, other] of [pair, pair.toReversed()]) {
     await visitor.sees(".people", "2 here");
-    const name = await other.page
-      .locator(".people .person", { hasText: "(you)" })
-      .locator("bdi")
-      .textContent();
+    const name = await other.page.locator(".me bdi").textContent();
     await visitor.sees(".label.person[data-side]", name);
     await expect.poll(() => visitor.rows.locator(".title").count()).toBe(3);
   }

@@ -1,6 +1,7 @@
 import { computed } from "@preact/signals";
 import { render } from "preact";
 import { VideoExport } from "./capture/video";
+import { Desk } from "./desk";
 import { secondOf } from "./format/time";
 import { fetchFloor } from "./net/api";
 import { Client } from "./net/client";
@@ -8,23 +9,25 @@ import { dial } from "./net/dial";
 import { fetchTags, fetchTimeline } from "./net/recording";
 import { App } from "./panels/app";
 import { PageContext } from "./panels/context";
+import { PlanView } from "./plan/view";
 import type { Send } from "./protocol/command";
 import { openGraphics } from "./scene/renderer";
 import { Actions } from "./state/actions";
-import { dropToken, followAddress, parseFragment } from "./state/address";
+import { followAddress, parseFragment } from "./state/address";
+import { Chat } from "./state/chat";
 import { Chime } from "./state/chime";
 import { Filtering } from "./state/filtering";
 import { followFloor } from "./state/floors";
 import { Listing } from "./state/listing";
+import { Preferences } from "./state/preferences";
+import { remember } from "./state/remember";
 import { Steering } from "./state/steering";
 import { Store } from "./state/store";
+import { Teamwork } from "./state/teamwork";
 import { Travel } from "./state/travel";
-import { rememberZone } from "./state/zone";
 import { TimelineFeed } from "./timeline/feed";
 import { fetchStretches } from "./timeline/stretches";
 import { TimelineView } from "./timeline/view";
-
-dropToken();
 
 const store = new Store();
 const client = new Client(store);
@@ -33,7 +36,12 @@ const actions = new Actions(store, send);
 const steering = new Steering(store, send);
 const filtering = new Filtering(store, (command) => client.ask(command));
 const travel = new Travel(store, actions, steering, filtering);
-const chime = new Chime(store);
+const preferences = new Preferences(store);
+const chime = new Chime(store, preferences);
+const teamwork = new Teamwork(store, send);
+const chat = new Chat(store, (command) => client.ask(command));
+const plan = new PlanView(store);
+const desk = new Desk(store, actions);
 const recorded = computed(() => store.extent.value !== null);
 const stretches = new Listing(
   computed(() => (recorded.value ? store.revision.value : null)),
@@ -45,23 +53,42 @@ const tags = new Listing(store.revision, fetchTags);
 const graphics = openGraphics(document.createElement("canvas"));
 const video = graphics && new VideoExport(graphics, store, steering);
 
-rememberZone(store);
+remember("zone-switched", store.zoneSwitched);
 followFloor(store, fetchFloor);
 followAddress(store, {
   enter: (place) => actions.enter(place),
-  standAt: async (time) =>
-    time ? (await steering.pause()) && steering.seek(secondOf(time)) : steering.goHome(),
+  standAt: (time) => (time ? steering.standAt(secondOf(time)) : steering.goHome()),
   filter: (text) => filtering.apply(text),
 });
 
 render(
   <PageContext.Provider
-    value={{ store, actions, steering, filtering, travel, chime, timeline, feed, tags, graphics, video }}
+    value={{
+      store,
+      actions,
+      steering,
+      filtering,
+      travel,
+      chime,
+      preferences,
+      teamwork,
+      chat,
+      plan,
+      desk,
+      timeline,
+      feed,
+      tags,
+      graphics,
+      video,
+    }}
   >
     <App />
   </PageContext.Provider>,
   document.body,
 );
+
+// The server answers with the form to sign in, which keeps the address.
+store.status.subscribe(({ phase }) => phase === "unauthorized" && location.reload());
 
 const forcedTransport = new URLSearchParams(location.search).get("transport");
 void client.run(

@@ -143,6 +143,14 @@ test("a rejected token is told from an outage", async () => {
   expect(store.status.value).toEqual({ phase: "unauthorized" });
 });
 
+test("after a farewell it stays away", async () => {
+  const { store, wires, wire } = await start();
+  wire.update({ room: room(), farewell: { reason: "kari has disconnected you." } });
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(store.status.value).toEqual({ phase: "dismissed", reason: "kari has disconnected you." });
+  expect(wires).toHaveLength(1);
+});
+
 test("retries slow down, to at most five seconds", () => {
   const delays = [0, 1, 2, 3, 2000].map(retryDelayMs);
   expect(delays).toEqual(delays.toSorted((a, b) => a - b));

@@ -9,6 +9,8 @@ import { afterAll, beforeAll, inject, onTestFinished } from "vitest";
 export interface Server {
   /** As printed, with the token. */
   url: URL;
+  /** Its data folder. Sessions are kept there, so a page returns only to a server that has the same. */
+  data: string;
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
@@ -23,6 +25,12 @@ export async function call({ url }: Server, route: string, body?: object) {
   return text && JSON.parse(text);
 }
 
+/** Adds a user, and gives the server as they reach it: for `visit` and for `call`. */
+export async function asUser(server: Server, name: string, role = "operator"): Promise<Server> {
+  const { token } = await call(server, "users", { name, role });
+  return { ...server, url: new URL(`/?token=${token}`, server.url) };
+}
+
 /** A folder that lasts as long as the test. */
 export function scratchFolder(onEnd = onTestFinished): string {
   const folder = mkdtempSync(join(tmpdir(), "flowhall-e2e-"));
@@ -33,9 +41,10 @@ export function scratchFolder(onEnd = onTestFinished): string {
 /** Runs the real binary on loopback until the test ends. A demo has a past only with `--history`. */
 export async function startServer(
   command: string[],
-  { port = "0", token = "the-browser-tests-token", settings = {}, onEnd = onTestFinished } = {},
+  { port = "0", data = "", token = "the-browser-tests-token", settings = {}, onEnd = onTestFinished } = {},
 ): Promise<Server> {
-  const flags = ["--no-browser", "--listen", `127.0.0.1:${port}`, "--data", scratchFolder(onEnd)];
+  data ||= scratchFolder(onEnd);
+  const flags = ["--no-browser", "--listen", `127.0.0.1:${port}`, "--data", data];
   if (command[0] === "demo" && !command.includes("--history")) flags.push("--history=false");
   const child = spawn(inject("binary"), [...command, ...flags], {
     env: { ...process.env, ...settings, FLOWHALL_TOKEN: token },
@@ -51,7 +60,7 @@ export async function startServer(
   child.stderr.on("data", (text) => {
     log += text;
   });
-  for await (const line of createInterface(child.stdout)) return { url: new URL(line), stop };
+  for await (const line of createInterface(child.stdout)) return { url: new URL(line), data, stop };
   await closed;
   throw new Error(`flowhall ${command.join(" ")} ended without printing its address:\n${log}`);
 }

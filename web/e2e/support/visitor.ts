@@ -139,7 +139,7 @@ export class Visitor {
           box: element.getBoundingClientRect(),
         }));
       const labels = all(".label[data-side]");
-      const panels = all(".top-bar, .side, .time-bar, .headline, .legend, .camera-controls");
+      const panels = all(".top-bar, .side, .time-bar, .headline, .legend, .plan, .camera-controls");
       return labels.flatMap(({ element, box }, index) => {
         const faults = [...labels.slice(0, index), ...panels]
           .filter(({ box: other }) => box.left < other.right && other.left < box.right)

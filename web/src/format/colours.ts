@@ -9,6 +9,7 @@ export function rgb(hex: number): Colour {
 export const palette = {
   background: rgb(0x070b12),
   accent: rgb(0x6fd3ff),
+  warning: rgb(0xf2b74a),
   alert: rgb(0xff4040),
   person: rgb(0xe6edf6),
   idle: rgb(0x56647c),

@@ -55,6 +55,16 @@ export class Zone {
 export const localZone = new Zone();
 export const utc = new Zone("UTC");
 
+/** Null if the browser knows no such zone. */
+export function zoneNamed(name: string | undefined): Zone | null {
+  try {
+    const zone = name ? new Zone(name) : null;
+    return zone?.name === "UTC" ? utc : zone;
+  } catch {
+    return null;
+  }
+}
+
 const units = [
   ["y", 365 * 86_400],
   ["d", 86_400],

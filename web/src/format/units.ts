@@ -1,3 +1,5 @@
+import { signal } from "@preact/signals";
+
 const prefixes = ["", "k", "M", "G", "T", "P", "E"];
 const grouped = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
@@ -22,7 +24,12 @@ export function roundQuantity(value: number, unit: string): string {
   return `${Number(digits)} ${prefix}${unit}`.trimEnd();
 }
 
-export const bitRate = (value: number): string => quantity(value, "bit/s");
+/** Rates are bits a second everywhere until they are shown, which is in this unit. */
+export const rateUnit = signal<"bit/s" | "B/s">("bit/s");
+export const inRateUnit = (bits: number): number => (rateUnit.value === "B/s" ? bits / 8 : bits);
+
+export const bitRate = (bits: number): string => quantity(inRateUnit(bits), rateUnit.value);
+export const roundRate = (bits: number): string => roundQuantity(inRateUnit(bits), rateUnit.value);
 
 /** Every digit: "1,234,567". */
 export const exact = (value: number): string => grouped.format(value);

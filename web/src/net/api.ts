@@ -2,9 +2,9 @@ import type { Floor } from "../protocol/floor";
 
 const timeoutMs = 15_000;
 
-/** The server does not know this browser's token. */
+/** This browser has no session, or no longer. */
 export class Unauthorized extends Error {
-  override message = "This page has no valid token.";
+  override message = "You are not signed in.";
 }
 
 export interface Endpoints {
@@ -16,7 +16,7 @@ export const fetchEndpoints = () => get<Endpoints>("connect");
 export const fetchFloor = (name: string) => get<Floor>(`floors/${encodeURIComponent(name)}`);
 
 interface Options {
-  method?: "POST" | "DELETE";
+  method?: "POST" | "PUT" | "PATCH" | "DELETE";
   /** Fields without a value are left out. */
   query?: Record<string, string | undefined>;
   body?: object;

@@ -18,12 +18,18 @@ export class Client {
 
   constructor(private readonly store: Store) {}
 
-  /** Connects, and connects again after every failure, each time to what `place` gives. */
-  async run(dial: () => Promise<Transport>, place: () => Destination): Promise<never> {
+  /** Connects, and connects again after every failure, each time to what `place` gives. A farewell ends it. */
+  async run(dial: () => Promise<Transport>, place: () => Destination): Promise<void> {
     for (let failures = 0; ; failures++) {
       try {
         this.connection = new Connection(await dial(), this.store);
         const problem = await this.connection.run(place());
+        if (this.connection.farewell !== null) {
+          this.connection = null;
+          this.store.dialog.value = null;
+          this.store.status.value = { phase: "dismissed", reason: problem };
+          return;
+        }
         if (this.connection.joined) failures = 0;
         this.store.status.value = { phase: "offline", problem };
       } catch (error) {

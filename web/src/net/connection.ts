@@ -26,6 +26,8 @@ export const connectionLost = "The connection to the server was lost.";
 
 /** Speaks the protocol over one transport, and keeps the store equal to what the server says. */
 export class Connection {
+  /** Set once the server has sent this client away for good. */
+  farewell: string | null = null;
   private readonly replica = new Replica();
   private readonly unanswered = new Map<number, (refusal: Refusal | null) => void>();
   private roomVisit: number | null = null;
@@ -114,6 +116,10 @@ export class Connection {
       this.roomVisit = update.room.visit;
     }
     this.store.apply(update);
+    if (update.farewell) {
+      this.farewell = this.problem = update.farewell.reason;
+      this.transport.close();
+    }
     for (const { id, error, column } of update.replies ?? []) {
       this.unanswered.get(id)?.(error ? { error, column } : null);
       this.unanswered.delete(id);

@@ -1,14 +1,17 @@
 import { useLayoutEffect } from "preact/hooks";
 import { Banners } from "./banners";
+import { AdminConsole } from "./console/console";
 import { usePage } from "./context";
 import { Drawers } from "./drawers/drawers";
 import { Headline } from "./headline";
 import { Help } from "./help";
 import { Messages } from "./messages";
+import { Settings } from "./settings/settings";
 import { listenForShortcuts } from "./shortcuts";
 import { Side } from "./side";
 import { SourcesPage } from "./sources/page";
 import { Stage } from "./stage";
+import { Subtitles } from "./team/chat";
 import { TimeBar } from "./time/bar";
 import { TopBar } from "./top-bar";
 
@@ -32,8 +35,11 @@ export function App() {
       {store.sourcesOpen.value && <SourcesPage />}
       <TimeBar />
       <Drawers />
+      <Subtitles />
       <Messages />
       <Help />
+      {store.dialog.value === "settings" && <Settings />}
+      {store.dialog.value === "console" && <AdminConsole />}
     </div>
   );
 }

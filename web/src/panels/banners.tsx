@@ -1,8 +1,10 @@
 import { TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { DeskBanners } from "../desk";
 import { counted } from "../format/units";
 import { reasonOf } from "../format/words";
 import { usePage } from "./context";
+import { Broadcast, CompanyStrip, IncomingCall } from "./team/strips";
 
 /** What nobody may miss, for as long as it lasts. */
 export function Banners() {
@@ -29,6 +31,10 @@ export function Banners() {
         </Banner>
       )}
       <MapErrors />
+      <DeskBanners />
+      <Broadcast />
+      <IncomingCall />
+      <CompanyStrip />
     </div>
   );
 }

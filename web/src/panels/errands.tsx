@@ -1,13 +1,22 @@
+import { keyOf } from "./commands/registry";
 import { usePage } from "./context";
 
-/** What has taken over the camera or the clock, each with the way to stop it. */
+/** What has taken over the camera, the clock or the mouse, each with the way to stop it. */
 export function Errands() {
-  const { store, actions, video } = usePage();
+  const { store, actions, teamwork, video } = usePage();
   const ride = store.ride.value;
   const progress = video?.progress.value ?? null;
   return (
     <>
-      {ride && (
+      {store.pointing.value && (
+        <p class="errand">
+          {store.pointer.value ? "Pointing" : "Select something to point at"}
+          <button type="button" onClick={() => teamwork.togglePointing()}>
+            Stop <kbd>{keyOf("point")}</kbd>
+          </button>
+        </p>
+      )}
+      {ride && !ride.present && (
         <p class="errand">
           <span>
             Riding along with <bdi>{ride.name}</bdi>

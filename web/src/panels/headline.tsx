@@ -1,4 +1,4 @@
-import { about, counted, scaled } from "../format/units";
+import { about, counted, inRateUnit, rateUnit, scaled } from "../format/units";
 import { memberOf } from "../format/words";
 import { OpenAlerts } from "./alerts/signs";
 import { usePage } from "./context";
@@ -8,7 +8,7 @@ export function Headline() {
   const { store, graphics } = usePage();
   const summary = store.summary.value;
   if (!summary) return null;
-  const [digits, prefix] = scaled(summary.total.bit_rate);
+  const [digits, prefix] = scaled(inRateUnit(summary.total.bit_rate));
   const gap = store.clock.value?.gap;
   const members = counted(summary.members, memberOf[summary.kind] ?? "member");
   return (
@@ -19,7 +19,7 @@ export function Headline() {
       </div>
       <p class="headline-rate">
         {gap ? "–" : about(summary.estimated) + digits}{" "}
-        <span class="muted">{gap ? "not recorded" : `${prefix}bit/s`}</span>
+        <span class="muted">{gap ? "not recorded" : prefix + rateUnit.value}</span>
       </p>
       {!graphics && <OpenAlerts />}
       {!graphics && <p class="no-scene muted">No 3D: WebGL is not available</p>}

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { boundKeys, walkingKeys } from "../state/bindings";
 import { type Command, keyName } from "./commands/command";
 import { groups } from "./commands/registry";
 import { usePage } from "./context";
@@ -14,6 +15,14 @@ const gestures: Record<string, { needsScene?: boolean; lines: Line[] }> = {
       [["Wheel"], "Zoom; or drag with the right button"],
       [["←", "→"], "Seek; with Shift, pan"],
       [["Home", "End"], "The first or the last second"],
+    ],
+  },
+  Plan: {
+    lines: [
+      [["Click"], "Select; a double click goes in"],
+      [["Drag"], "Zoom to a box; right button: pan"],
+      [["Wheel", "+", "-"], "Zoom; 0 shows the whole room"],
+      [["← ↑ → ↓"], "Pan"],
     ],
   },
   "In a table": {
@@ -35,8 +44,7 @@ const gestures: Record<string, { needsScene?: boolean; lines: Line[] }> = {
   "On foot": {
     needsScene: true,
     lines: [
-      [["W A S D"], "Walk: into objects, out by the gate"],
-      [["Mouse", "← →"], "Look around; Esc frees the mouse"],
+      [["Mouse"], "Look around; Esc frees the mouse"],
       [["Shift"], "Run"],
     ],
   },
@@ -45,11 +53,16 @@ const gestures: Record<string, { needsScene?: boolean; lines: Line[] }> = {
 function sectionsOf(withScene: boolean): [title: string, lines: Line[]][] {
   const sections = new Map<string, Line[]>();
   const shown = ({ needsScene }: { needsScene?: boolean }) => withScene || !needsScene;
-  for (const [title, commands] of Object.entries(groups)) {
-    const bound = Object.values<Command>(commands).filter((each) => shown(each) && each.keys.length > 0);
+  for (const [title, commands] of Object.entries({
+    ...groups,
+    ...(withScene && { "On foot": walkingKeys }),
+  })) {
+    const lines = Object.entries<Omit<Command, "run">>(commands)
+      .filter(([, command]) => shown(command))
+      .map(([id, command]): Line => [boundKeys(id, command.keys).map(keyName), command.title]);
     sections.set(
       title,
-      bound.map((command) => [command.keys.map(keyName), command.title]),
+      lines.filter(([keys]) => keys.length > 0),
     );
   }
   for (const [title, group] of Object.entries(gestures))
@@ -66,7 +79,10 @@ export function Help() {
   return (
     <dialog class="help" ref={dialog} aria-label="Keys" onClose={() => actions.showHelp(false)}>
       <header>
-        <h2>Keys</h2>
+        <h2 class="grow">Keys</h2>
+        <button type="button" onClick={() => [actions.showHelp(false), actions.showDialog("settings")]}>
+          Change them
+        </button>
         <button type="button" onClick={() => actions.showHelp(false)}>
           Close <kbd>Esc</kbd>
         </button>

@@ -8,6 +8,9 @@ export const ids = {
   uplink: "uplink",
   timeBox: "time-box",
   timeline: "timeline",
+  chat: "chat-box",
+  team: "team-list",
+  plan: "plan",
 } as const;
 
 export function focusOn(id: string): void {

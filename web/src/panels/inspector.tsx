@@ -1,6 +1,7 @@
+import { SubjectActions } from "../desk";
 import { addressIn } from "../format/filters";
 import { secondOf, type Zone } from "../format/time";
-import { about, exact } from "../format/units";
+import { about, exact, inRateUnit, rateUnit } from "../format/units";
 import { capitalised, estimateNote, memberOf } from "../format/words";
 import type { Fact, Subject, Traffic } from "../protocol/update";
 import { commands, keyOf } from "./commands/registry";
@@ -47,6 +48,7 @@ export function Inspector() {
         )}
       </header>
       <div class="inspector-body">
+        <SubjectActions subject={subject} />
         {subject.links?.length ? (
           <p class="links">
             {subject.links.map((link) => (
@@ -84,7 +86,7 @@ function TrafficTable({ subject }: { subject: Subject }) {
   const row = (traffic: Traffic, name: string) => (
     <tr key={name}>
       <th scope="row">{capitalised(name)}</th>
-      {cell(traffic.bit_rate)}
+      {cell(inRateUnit(traffic.bit_rate))}
       {cell(traffic.packet_rate, traffic.packet_rate < 100 ? traffic.packet_rate.toFixed(1) : undefined)}
       {cell(traffic.bytes)}
       {cell(traffic.packets)}
@@ -95,7 +97,7 @@ function TrafficTable({ subject }: { subject: Subject }) {
       <thead>
         <tr>
           <td />
-          <th scope="col">bit/s</th>
+          <th scope="col">{rateUnit.value}</th>
           <th scope="col">packets/s</th>
           <th scope="col">bytes</th>
           <th scope="col">packets</th>

@@ -1,7 +1,8 @@
 import { useComputed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { cssRamp } from "../format/colours";
-import { roundQuantity } from "../format/units";
+import { signsOf } from "../format/marks";
+import { roundQuantity, roundRate } from "../format/units";
 import { capitalised } from "../format/words";
 import type { Scale, TrafficMetric } from "../protocol/update";
 import { usePage } from "./context";
@@ -18,13 +19,16 @@ const channelOrder = ["colour", "size", "spin", "bounce"];
 function describe(scale: Scale): { name: string; end(value: number): string } {
   if (scale.outside) return { name: scale.metric, end: (value) => value.toLocaleString("en") };
   const { name, unit } = metrics[scale.metric];
-  return { name, end: (value) => roundQuantity(value, unit) };
+  return { name, end: scale.metric === "bit_rate" ? roundRate : (value) => roundQuantity(value, unit) };
 }
 
 export function Legend() {
   const { store } = usePage();
   const room = store.room.value;
   const anyAlert = useComputed(() => [...store.objects.value.values()].some(({ alert }) => alert));
+  const marks = useComputed(() =>
+    [...store.objects.value.values()].reduce((all, { entity }) => all | entity.marks, 0),
+  );
   if (!room) return null;
   const scales = room.scales.toSorted(
     (a, b) => channelOrder.indexOf(a.channel) - channelOrder.indexOf(b.channel),
@@ -58,6 +62,11 @@ export function Legend() {
           on it, or within
         </Entry>
       )}
+      {signsOf(marks.value).map(({ name, shape, text }) => (
+        <Entry key={name} term={shape} meaning="">
+          {text}
+        </Entry>
+      ))}
       {store.filter.value.text && (
         <Entry term="Dimmed" meaning="filter">
           not picked

@@ -26,6 +26,11 @@ export function Messages() {
         <section class="condition" key={condition.title}>
           <h2>{condition.title}</h2>
           {condition.text && <p class="muted">{condition.text}</p>}
+          {store.status.value.phase === "dismissed" && (
+            <button type="button" onClick={() => location.reload()}>
+              Connect again
+            </button>
+          )}
         </section>
       )}
     </div>
@@ -35,12 +40,8 @@ export function Messages() {
 function conditionOf(store: Store): { title: string; text?: string } | null {
   const status = store.status.value;
   const room = store.room.value;
-  if (status.phase === "unauthorized") {
-    return {
-      title: "This page has no valid token",
-      text: "Open the address that the server printed when it started.",
-    };
-  }
+  if (status.phase === "unauthorized") return { title: "You are not signed in" };
+  if (status.phase === "dismissed") return { title: "Disconnected", text: status.reason };
   if (status.phase === "offline")
     return { title: room ? "Reconnecting…" : "Connecting…", text: status.problem };
   if (!room) return { title: "Connecting…" };

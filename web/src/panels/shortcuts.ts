@@ -1,5 +1,5 @@
-import { isPossible } from "./commands/command";
-import { commands } from "./commands/registry";
+import { type Command, isPossible } from "./commands/command";
+import { commandIds, commands, keysOf } from "./commands/registry";
 import type { Page } from "./context";
 import { focusOn, ids } from "./ids";
 
@@ -11,19 +11,32 @@ function ownersOf(key: string): string {
 }
 
 /** What a key does now. While the page of sources covers the room, none may act on the room unseen. */
-function effectOf(page: Page, key: string, { shiftKey, repeat }: KeyboardEvent): (() => unknown) | undefined {
+function effectOf(
+  page: Page,
+  key: string,
+  { shiftKey, repeat }: KeyboardEvent,
+): Pick<Command, "run" | "release"> | undefined {
   const { sourcesOpen, walking, sideCovered } = page.store;
   if (key === "arrowdown" || key === "arrowup")
-    return sourcesOpen.value || walking.value || sideCovered.value ? undefined : () => focusOn(ids.table);
-  const boundTo = (name: string) => Object.values(commands).find(({ keys }) => keys.includes(name));
+    return sourcesOpen.value || walking.value || sideCovered.value
+      ? undefined
+      : { run: () => focusOn(ids.table) };
+  const boundTo = (name: string) => commandIds.find((id) => keysOf(id).includes(name));
   // On foot, Shift is held to run.
-  const command = (shiftKey && !walking.value && boundTo(`shift+${key}`)) || boundTo(key);
+  const id = (shiftKey && !walking.value && boundTo(`shift+${key}`)) || boundTo(key);
+  const command = id && commands[id];
   if (!command || (repeat && !command.repeats) || (sourcesOpen.value && !command.anywhere)) return undefined;
-  return isPossible(command, page) ? () => command.run(page) : undefined;
+  return isPossible(command, page) ? command : undefined;
 }
 
 /** Listens for the keys that work anywhere on the page. Returns the function that stops it. */
 export function listenForShortcuts(page: Page): () => void {
+  let held: { code: string; since: number; release: Command["release"] } | null = null;
+  const lift = (event: Event) => {
+    if (!held || (event instanceof KeyboardEvent && event.code !== held.code)) return;
+    held.release?.(page, event.timeStamp - held.since);
+    held = null;
+  };
   const press = (event: KeyboardEvent) => {
     const key = event.key.toLowerCase();
     // Many layouts type brackets with AltGr or Option.
@@ -35,8 +48,11 @@ export function listenForShortcuts(page: Page): () => void {
     const effect = effectOf(page, key, event);
     if (!effect) return;
     event.preventDefault();
-    effect();
+    if (effect.release) held = { code: event.code, since: event.timeStamp, release: effect.release };
+    effect.run(page);
   };
-  addEventListener("keydown", press);
-  return () => removeEventListener("keydown", press);
+  const listening = new AbortController();
+  addEventListener("keydown", press, { signal: listening.signal });
+  for (const end of ["keyup", "blur"]) addEventListener(end, lift, { signal: listening.signal });
+  return () => listening.abort();
 }

@@ -1,5 +1,6 @@
 import { usePage } from "./context";
 import { Inspector } from "./inspector";
+import { Plan } from "./plan";
 import { UplinkPanel } from "./questions/uplink";
 import { RoomTable } from "./table/table";
 import { TableTools } from "./table/tools";
@@ -14,6 +15,7 @@ export function Side() {
   };
   return (
     <aside class="side" aria-label="The room in figures">
+      {!graphics && <Plan />}
       <div class="listing" inert={graphics !== null && store.sideCovered.value}>
         <TableTools />
         <RoomTable />

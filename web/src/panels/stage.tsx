@@ -7,6 +7,7 @@ import { usePage } from "./context";
 import { Errands } from "./errands";
 import { Headline } from "./headline";
 import { Legend } from "./legend";
+import { Plan } from "./plan";
 
 /** The scene, and the panels that lie over it. */
 export function Stage({ graphics }: { graphics: Graphics }) {
@@ -17,7 +18,7 @@ export function Stage({ graphics }: { graphics: Graphics }) {
   useLayoutEffect(() => {
     if (!backdrop.current || !labels.current) return;
     backdrop.current.append(graphics.renderer.domElement);
-    const overlays = () => document.querySelectorAll(".stage > *, .messages > *");
+    const overlays = () => document.querySelectorAll(".stage > *, .messages > *, .subtitles > *");
     new RoomScene(graphics, { labels: labels.current, overlays }, store, actions);
   }, [graphics, store, actions]);
 
@@ -48,6 +49,7 @@ export function Stage({ graphics }: { graphics: Graphics }) {
           )}
         </div>
         <Legend />
+        <Plan />
       </main>
     </>
   );

@@ -1,11 +1,12 @@
+import { CircleUser, MessageSquare, SquareTerminal, Users } from "lucide-preact";
+import { DeskButtons } from "../desk";
 import { counted, exact } from "../format/units";
 import { AlertCount } from "./alerts/signs";
 import { keyOf } from "./commands/registry";
 import { usePage } from "./context";
+import { IconButton } from "./icon-button";
 import { PlaceLink } from "./place-link";
 import { Search } from "./search/search";
-
-const maxNamesShown = 3;
 
 export function TopBar() {
   const { store, actions } = usePage();
@@ -14,13 +15,14 @@ export function TopBar() {
     <header class="top-bar">
       <span class="brand">
         <img src="assets/icon.svg" alt="" width="18" height="18" />
-        Flowhall
+        <span>Flowhall</span>
       </span>
       <Breadcrumb />
       <Search />
       <WhoIsHere />
       <GhostCount />
       <AlertCount />
+      <DeskButtons />
       <Badge />
       <button
         type="button"
@@ -33,6 +35,7 @@ export function TopBar() {
       <button type="button" aria-label="Keys" title="Keys" onClick={() => actions.showHelp(true)}>
         ?
       </button>
+      <Me />
     </header>
   );
 }
@@ -57,21 +60,56 @@ function Breadcrumb() {
 }
 
 function WhoIsHere() {
-  const roster = usePage().store.roster.value;
+  const { store, actions, chat } = usePage();
+  const roster = store.roster.value;
   if (!roster) return null;
-  const people = (roster.people ?? []).toSorted((a, b) => Number(b.you ?? false) - Number(a.you ?? false));
+  const { people, more = 0 } = store.team.value;
+  const unread = chat.unread.value;
   return (
-    <section class="people" aria-label="Who is here">
-      {people.slice(0, maxNamesShown).map(({ slot, name, role, you }) => (
-        <span class="person" key={slot} title={role}>
-          <bdi>{name}</bdi>
-          {you && <span class="muted"> (you)</span>}
-        </span>
-      ))}
-      <span class="muted">
-        {exact(roster.in_room)} here · {exact(roster.online)} online
+    <button
+      type="button"
+      class="people"
+      aria-label={unread ? `Team and chat, ${exact(unread)} unread` : "Team and chat"}
+      title={`Team (${keyOf("team")}) and chat (${keyOf("chat")})`}
+      aria-expanded={store.drawer.value === "team"}
+      onClick={() => actions.toggleDrawer("team")}
+    >
+      <Users />
+      <span class="head-count">
+        {exact(roster.in_room)} here · {exact(Math.max(roster.online, people.length + more))} online
       </span>
-    </section>
+      <MessageSquare />
+      {unread > 0 && <span class="unread">{unread > 99 ? "99+" : unread}</span>}
+    </button>
+  );
+}
+
+function Me() {
+  const { store, actions } = usePage();
+  const welcome = store.welcome.value;
+  if (!welcome) return null;
+  const name = welcome.name ?? welcome.user;
+  return (
+    <>
+      {store.mayAdminister.value && (
+        <IconButton
+          icon={SquareTerminal}
+          label="Console"
+          hint={keyOf("console")}
+          onClick={() => actions.showDialog("console")}
+        />
+      )}
+      <button
+        type="button"
+        class="me"
+        aria-label={`Settings of ${name}`}
+        title={`${name}, ${welcome.role}: settings and signing out (${keyOf("settings")})`}
+        onClick={() => actions.showDialog("settings")}
+      >
+        <CircleUser />
+        <bdi>{name}</bdi>
+      </button>
+    </>
   );
 }
 

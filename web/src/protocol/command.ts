@@ -31,8 +31,9 @@ export type Command =
   | { action: "seek"; time: string }
   | { action: "step"; seconds: number }
   | { action: "speed"; speed: number }
-  | { action: "ride"; person?: number }
-  | { action: "exit" | "respawn" | "play" | "pause" | "live" };
+  | { action: "say"; text: string }
+  | { action: "ride" | "visit" | "follow" | "gather" | "controls"; person?: number }
+  | { action: "exit" | "respawn" | "play" | "pause" | "live" | "accept" | "decline" };
 
 /** Resolves to whether the command took effect. */
 export type Send = (command: Command) => Promise<boolean>;

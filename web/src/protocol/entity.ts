@@ -7,7 +7,9 @@ export const Flag = {
   stale: 16,
   estimated: 32,
   dimmed: 64,
+  pointing: 128,
 } as const;
+export const Mark = { requested: 1, applied: 2, failed: 4, leaking: 8, lifted: 16, muted: 32 } as const;
 
 /** A room's entities stand in numbered slots: objects, "others", arcs, people, then ghosts. */
 export const objectSlots = 257;
@@ -43,6 +45,8 @@ export interface Entity {
   readonly flags: number;
   readonly bounce: number;
   readonly ends: readonly [from: number, to: number];
+  readonly pointer: Point;
+  readonly marks: number;
 }
 
 export const noEntity: Entity = {
@@ -63,6 +67,8 @@ export const noEntity: Entity = {
   flags: 0,
   bounce: 0,
   ends: [0, 0],
+  pointer: [0, 0, 0],
+  marks: 0,
 };
 
 /** The count that a 16-bit figure stands for. */

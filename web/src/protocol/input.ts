@@ -29,6 +29,8 @@ export interface Viewpoint {
   camera: Frustum;
   /** Slots whose labels are wanted wherever they stand. */
   rows: readonly number[];
+  /** The spot that they show the others. */
+  pointer?: Point;
 }
 
 export interface Input extends Viewpoint {
@@ -42,13 +44,14 @@ export function encodeInput(input: Input): Bytes {
   const writer = new Writer(MessageType.input);
   writer.u32(input.sequence, ack.newest, ack.earlier);
   writer.u16(input.visit);
-  writer.u8(input.walking ? 1 : 0);
+  writer.u8((input.walking ? 1 : 0) | (input.pointer ? 2 : 0));
   writer.u16(...input.body.map(coordinate), input.heading);
   writer.u16(...camera.eye.map(coordinate), camera.yaw, camera.pitch);
   writer.u8(camera.fieldOfView);
   writer.u16(camera.aspect);
   writer.u8(rows.length);
   writer.u16(...rows);
+  if (input.pointer) writer.u16(...input.pointer.map(coordinate));
   return writer.finish();
 }
 

@@ -1,5 +1,5 @@
 import { Reader } from "./bytes";
-import { type Entity, slotCount } from "./entity";
+import { type Entity, type Point, slotCount } from "./entity";
 
 export interface Change {
   slot: number;
@@ -15,6 +15,7 @@ export interface Snapshot {
 
 const u8 = (reader: Reader) => reader.u8();
 const u16 = (reader: Reader) => reader.u16();
+const point = (reader: Reader): Point => [reader.i16(), reader.i16(), reader.i16()];
 
 /** In the order of their bits in a mask. */
 const fieldReaders: { [Name in keyof Entity]: (reader: Reader) => Entity[Name] } = {
@@ -28,13 +29,15 @@ const fieldReaders: { [Name in keyof Entity]: (reader: Reader) => Entity[Name] }
   connections: u16,
   within: u16,
   order: u8,
-  position: (reader) => [reader.i16(), reader.i16(), reader.i16()],
+  position: point,
   heading: u16,
   kind: u8,
   label: (reader) => reader.u32(),
   flags: u8,
   bounce: u8,
   ends: (reader) => [reader.u16(), reader.u16()],
+  pointer: point,
+  marks: u8,
 };
 const fields = Object.entries(fieldReaders);
 

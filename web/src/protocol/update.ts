@@ -1,11 +1,15 @@
 import type { Place } from "./command";
 import type { Point } from "./entity";
+import type { ChatLine, Company, Revisions, ServerSettings, Team } from "./team";
 
 export type Role = "viewer" | "operator" | "admin";
 
 export interface Welcome {
   user: string;
   role: Role;
+  /** This connection, and the name by which the others see it. */
+  person?: number;
+  name?: string;
   source: string;
   /** The server shows a file, not the present. */
   opened?: boolean;
@@ -113,6 +117,9 @@ export interface Ride {
   person: number;
   name?: string;
   pose?: Pose | null;
+  /** They are no ghost, but connected now; `slot` is their avatar's. */
+  present?: boolean;
+  slot?: number;
 }
 
 export interface Recording {
@@ -216,6 +223,15 @@ export interface Update {
   uplink?: Uplink;
   alerts?: Alerts;
   filter?: Sieve;
+  team?: Team;
+  company?: Company;
+  /** Only the new lines. */
+  chat?: ChatLine[];
+  echoes?: { lines: ChatLine[] | null };
+  latency?: { round_trip: number };
+  revisions?: Revisions;
+  settings?: ServerSettings;
+  farewell?: { reason: string };
   replies?: { id: number; error?: string; column?: number }[];
 }
 

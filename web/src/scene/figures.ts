@@ -30,6 +30,9 @@ const bounceHeight = 36;
 /** A person who is suddenly this far away has beamed, and does not glide. */
 const beamingDistance = 600;
 
+/** How far above its spot a pointer has its owner's name. */
+export const pointerHeight = 130;
+
 /** An object as it is drawn, on its way to what the server last said. */
 export class Figure {
   foot: Point;
@@ -98,6 +101,10 @@ export class Avatar {
   readonly radius = person.height / 2;
   foot: Point;
   yaw: number;
+  /** The spot that they show. */
+  pointer: Point | null = null;
+  /** The lens is in their head. */
+  unseen = false;
   private glide: Glide | undefined;
 
   constructor(public entity: Entity) {
@@ -118,6 +125,8 @@ export class Avatar {
   }
 
   advance(step: Step): void {
+    const { flags, pointer } = this.entity;
+    this.pointer = flags & Flag.pointing ? towards(this.pointer ?? pointer, pointer, easing(step, 12)) : null;
     const [from, to] = [this.foot, this.entity.position];
     const beamed = Math.hypot(to[0] - from[0], to[1] - from[1]) > beamingDistance;
     if (this.ghost) {

@@ -1,12 +1,13 @@
 import { Scene } from "three";
 import { levelColour, mix, palette } from "../format/colours";
-import { type Entity, exitSlot, Flag, Kind, type Point, person } from "../protocol/entity";
+import { type Entity, exitSlot, Flag, Kind, Mark, type Point, person } from "../protocol/entity";
 import { centreOf, type Floor } from "../protocol/floor";
 import type { Room } from "../protocol/update";
 import { boundsOfPlaces } from "./camera/framing";
 import { Arcs } from "./draw/arcs";
 import { Atmosphere } from "./draw/atmosphere";
 import { Beams } from "./draw/beams";
+import { Cages } from "./draw/cages";
 import { Fittings } from "./draw/fittings";
 import { Ghosts } from "./draw/ghosts";
 import { Ground } from "./draw/ground";
@@ -14,7 +15,7 @@ import { Marks } from "./draw/marks";
 import { Octets } from "./draw/octets";
 import { Sky } from "./draw/sky";
 import { Solids } from "./draw/solids";
-import type { Avatar, Cast, Figure } from "./figures";
+import { type Avatar, type Cast, type Figure, pointerHeight } from "./figures";
 import { fogRangeOf, type Weather } from "./weather";
 
 /** An object with less of the busiest one's rate has no beam. */
@@ -30,6 +31,8 @@ export interface Emphasis {
   hovered: number | null;
   /** The height of the busiest object's beam. */
   beamHeight: number;
+  /** The spot that this person shows the others. */
+  pointer?: Point;
 }
 
 /** How a room looks: which light and which solid stands for what. */
@@ -40,6 +43,7 @@ export class Picture extends Scene {
   readonly beams = new Beams(this.atmosphere);
   readonly arcs = new Arcs(this.atmosphere);
   readonly ghosts = new Ghosts(this.atmosphere);
+  readonly cages = new Cages(this.atmosphere);
   readonly fittings = new Fittings(this.atmosphere);
   private readonly sky = new Sky(this.atmosphere);
   private readonly ground = new Ground(this.atmosphere);
@@ -49,7 +53,7 @@ export class Picture extends Scene {
   constructor() {
     super();
     this.add(this.sky, this.ground, this.octets, this.fittings);
-    this.add(this.solids, this.marks, this.beams, this.arcs, this.ghosts);
+    this.add(this.solids, this.marks, this.beams, this.arcs, this.ghosts, this.cages);
   }
 
   showFloor(floor: Floor, layout: Room["layout"]): void {
@@ -73,9 +77,11 @@ export class Picture extends Scene {
   }
 
   compose(cast: Cast, entities: readonly Entity[], emphasis: Emphasis): void {
-    for (const layer of [this.solids, this.marks, this.beams, this.arcs, this.ghosts]) layer.empty();
+    for (const layer of [this.solids, this.marks, this.beams, this.arcs, this.ghosts, this.cages])
+      layer.empty();
     for (const figure of cast.figures.values()) this.putFigure(figure, emphasis);
     for (const avatar of cast.avatars.values()) this.putAvatar(avatar);
+    if (emphasis.pointer) this.putPointer(emphasis.pointer);
     this.putArcs(
       entities.filter(({ kind }) => kind === Kind.arc),
       cast,
@@ -110,13 +116,26 @@ export class Picture extends Scene {
     const radius = 0.8 * size + 6;
     if (object.rank === 1) this.marks.ring(foot, radius, colour, 0.9);
     if (highlight > 0) this.marks.brackets(foot, radius + 11, palette.accent, highlight ** 2);
+    if (object.entity.marks) this.cages.cage(foot, radius, object.entity.marks);
+    if (object.entity.marks & Mark.muted) this.marks.brackets(foot, radius + 22, palette.idle, 1);
     if (object.alert) {
       this.marks.ring(foot, radius + 22, palette.alert, 1);
       this.marks.glow(foot, 2 * radius + 22, palette.alert, 0.7);
     }
   }
 
-  private putAvatar({ foot, anchor, yaw, ghost }: Avatar): void {
+  /** White, which no rate is. */
+  private putPointer(spot: Point, owner?: Point): void {
+    const colour = palette.person;
+    this.beams.beam(spot, 1.3 * pointerHeight, 14, colour, 1);
+    this.marks.glow(spot, 110, colour, 0.5);
+    for (const radius of [44, 72]) this.marks.ring(spot, radius, colour, 1);
+    if (owner) this.arcs.arc({ from: owner, to: spot, width: 2, colour, strength: 0.7 });
+  }
+
+  private putAvatar({ foot, anchor, yaw, ghost, pointer, unseen }: Avatar): void {
+    if (pointer) this.putPointer(pointer, unseen ? undefined : anchor);
+    if (unseen) return;
     if (ghost) {
       this.ghosts.ghost(anchor, yaw);
       this.marks.ring(foot, 0.8 * person.width, palette.person, 0.35);

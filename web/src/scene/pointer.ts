@@ -1,3 +1,4 @@
+import type { Point } from "../protocol/entity";
 import type { Actions } from "../state/actions";
 import type { RoomObject } from "../state/objects";
 import type { Store } from "../state/store";
@@ -23,6 +24,7 @@ export function pick(discs: ReadonlyMap<number, Disc>, x: number, y: number): nu
 
 export interface PointerTarget {
   objectAt(x: number, y: number): RoomObject | undefined;
+  groundAt(x: number, y: number): Point | null;
   /** Where a captured pointer aims. */
   crosshair(): { x: number; y: number };
   look(left: number, up: number): void;
@@ -36,6 +38,8 @@ export interface PointerTarget {
 export class Pointer {
   private at: { x: number; y: number } | null = null;
   private travelled = 0;
+  /** False from a key in the table until the mouse moves: one then points at the selection. */
+  private aiming = true;
   /** The press began on an object that can be moved, so it is not the camera's. */
   private holding = false;
   /** What the first click of a double click hit; labels may move before the second. */
@@ -55,7 +59,10 @@ export class Pointer {
     canvas.addEventListener("pointermove", (event) => this.move(event));
     canvas.addEventListener("pointerleave", () => {
       this.at = null;
-      store.hoveredSlot.value = null;
+      store.hoveredSlot.value = store.aim.value = null;
+    });
+    addEventListener("keydown", ({ target, repeat }) => {
+      if (!repeat && target instanceof HTMLTableElement) this.aiming = false;
     });
     canvas.addEventListener("wheel", () => this.holding || this.takeCamera(), { passive: true });
     canvas.addEventListener("click", (event) => this.click(event));
@@ -70,6 +77,8 @@ export class Pointer {
     if (!aim) return;
     const object = this.target.objectAt(aim.x, aim.y);
     this.store.hoveredSlot.value = object?.slot ?? null;
+    const aims = this.aiming && this.store.pointing.value;
+    this.store.aim.value = aims ? (object?.entity.position ?? this.target.groundAt(aim.x, aim.y)) : null;
     this.canvas.classList.toggle("pointing", object !== undefined);
     this.canvas.classList.toggle("moving", this.drag.moving);
   }
@@ -111,6 +120,7 @@ export class Pointer {
 
   private move(event: PointerEvent): void {
     const dragging = event.buttons !== 0;
+    this.aiming = true;
     this.at = { x: event.clientX, y: event.clientY };
     if (dragging) this.travelled += Math.hypot(event.movementX, event.movementY);
     if (dragging && this.travelled > dragPixels) {

@@ -1,4 +1,5 @@
-import { MathUtils } from "three";
+import { MathUtils, Plane, Vector3 } from "three";
+import type { Point } from "../protocol/entity";
 import type { Floor } from "../protocol/floor";
 import type { Clock, Room } from "../protocol/update";
 import type { Actions } from "../state/actions";
@@ -59,6 +60,7 @@ export class RoomScene {
       canvas,
       {
         objectAt: (x, y) => store.objects.value.get(this.labels.slotAt(x, y) ?? pick(this.discs, x, y) ?? -1),
+        groundAt: (x, y) => this.groundAt(x, y),
         crosshair: () => {
           const { x, y, width, height } = rig.lens.stage;
           return { x: x + width / 2, y: y + height / 2 };
@@ -87,6 +89,22 @@ export class RoomScene {
     return held;
   }
 
+  /** Where the line of sight meets the level that the person or the places stand on, within the room. */
+  private groundAt(x: number, y: number): Point | null {
+    const floor = this.shown?.floor;
+    if (!floor) return null;
+    const level = (this.rig.walker ?? floor.places[0] ?? floor.spawn).position[2];
+    const spot = this.rig.lens
+      .rayAt(x, y)
+      .intersectPlane(new Plane(new Vector3(0, 0, 1), -level), new Vector3());
+    return (
+      spot
+        ?.clamp(new Vector3(...floor.min), new Vector3(...floor.max))
+        .round()
+        .toArray() ?? null
+    );
+  }
+
   private frame(nowMs: number): void {
     const elapsedMs = nowMs - this.lastFrameMs;
     if (this.graphics.software && elapsedMs < softwareFrameMs - 2) return;
@@ -101,15 +119,17 @@ export class RoomScene {
 
     const step: Step = {
       seconds: Math.min(longestStepSeconds, elapsedMs / 1000),
-      still: this.reducedMotion.matches || !store.online.value,
+      still: (store.reducedMotion.value ?? this.reducedMotion.matches) || !store.online.value,
       poseSeconds: poseSecondsAt(store.clock.value),
     };
     this.drag.check();
     cast.held = this.drag.placing.ahead.value;
     cast.advance(store.objects.value, entities, step);
-    // The lens is in the head of a ghost who walks.
-    const ridden = store.roster.value?.ghosts?.find(({ person }) => person === store.ride.value?.person);
-    if (rig.onFoot && ridden?.slot) cast.avatars.delete(ridden.slot);
+    const ride = store.ride.value;
+    const ridden = ride?.present
+      ? ride
+      : store.roster.value?.ghosts?.find(({ person }) => person === ride?.person);
+    for (const [slot, avatar] of cast.avatars) avatar.unseen = rig.onFoot && slot === ridden?.slot;
     rig.advance(floor, cast, step);
     this.label(nowMs / 1000);
     this.pointer.hover();
@@ -152,7 +172,10 @@ export class RoomScene {
   private label(now: number): void {
     const { lens } = this.rig;
     this.discs = new Map();
-    for (const [slot, { anchor, radius }] of [...this.cast.figures, ...this.cast.avatars]) {
+    for (const [slot, { anchor, radius }] of [
+      ...this.cast.figures,
+      ...[...this.cast.avatars].filter(([, { unseen }]) => !unseen),
+    ]) {
       const disc = lens.discOf(anchor, radius);
       if (disc) this.discs.set(slot, disc);
     }
@@ -170,6 +193,7 @@ export class RoomScene {
       store.entities.value,
       store.selected.value,
       store.hoveredSlot.value,
+      store.pointer.value?.join(),
       this.cast.held,
       ownFog.value,
       ownTimeOfDay.value,
@@ -190,6 +214,7 @@ export class RoomScene {
     picture.compose(this.cast, store.entities.value ?? [], {
       selected: store.selected.value?.slot,
       hovered: store.hoveredSlot.value,
+      pointer: store.pointer.value,
       beamHeight: MathUtils.clamp(0.21 * rig.distance, 150, 700),
     });
     this.graphics.renderer.render(picture, rig.lens);

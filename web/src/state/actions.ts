@@ -1,9 +1,8 @@
-import { localZone, utc } from "../format/time";
 import type { Range } from "../net/recording";
 import type { Place, Send } from "../protocol/command";
 import type { Point } from "../protocol/entity";
 import type { RoomObject } from "./objects";
-import type { Drawer, Store } from "./store";
+import type { Dialog, Drawer, Store } from "./store";
 
 /** What a person can ask for, the same from the scene, the panels and the keys. */
 export class Actions {
@@ -49,15 +48,15 @@ export class Actions {
     return this.command({ action: "place", label: object.entity.label, position });
   }
 
-  /** Follows a ghost; without one, stops following. */
+  /** Rides along with a ghost; without one, stops that or following. */
   ride(person?: number): Promise<boolean> {
     this.store.walking.value = false;
     if (person) this.closeDrawer();
-    return this.command({ action: "ride", person });
+    return this.command({ action: !person && this.store.ride.value?.present ? "follow" : "ride", person });
   }
 
   toggleZone(): void {
-    this.store.zone.value = this.store.zone.value === utc ? localZone : utc;
+    this.store.zoneSwitched.value = !this.store.zoneSwitched.value;
   }
 
   toggleDrawer(drawer: Drawer): void {
@@ -113,6 +112,10 @@ export class Actions {
     this.closeDrawer();
     this.store.notice.value = null;
     this.store.sourcesOpen.value = open;
+  }
+
+  showDialog(dialog: Dialog | null): void {
+    this.store.dialog.value = dialog;
   }
 
   showHelp(open: boolean): void {

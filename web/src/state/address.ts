@@ -31,21 +31,20 @@ export function parseFragment(fragment: string): Destination {
 }
 
 const namesSources = (fragment: string) => new URLSearchParams(fragment.slice(1)).get("page") === "sources";
+const incidentIn = (fragment: string) =>
+  new URLSearchParams(fragment.slice(1)).get("incident")?.slice(0, maxRefLength) || null;
 
-export function formatFragment({ room, select, time, filter }: Destination, page?: "sources"): string {
+export function formatFragment(
+  { room, select, time, filter }: Destination,
+  page?: "sources",
+  incident?: string | null,
+): string {
   const readable = (ref: string) =>
     encodeURIComponent(ref)
       .replace(/%2F|%3A|%40/g, decodeURIComponent)
       .replaceAll("%20", "+");
-  const fields = Object.entries({ room, select, time, filter, page });
+  const fields = Object.entries({ room, select, time, filter, page, incident });
   return `#${fields.flatMap(([name, value]) => (value ? `${name}=${readable(value)}` : [])).join("&")}`;
-}
-
-/** The cookie has taken over, and the token must not travel on in a copied link. */
-export function dropToken(): void {
-  const address = new URL(location.href);
-  address.searchParams.delete("token");
-  history.replaceState(null, "", address);
 }
 
 export interface Traveller {
@@ -67,10 +66,12 @@ export function followAddress(store: Store, traveller: Traveller): void {
   let settled = false;
 
   store.sourcesOpen.value = namesSources(location.hash);
+  store.incident.value = incidentIn(location.hash);
   addEventListener("popstate", async ({ state }) => {
     const destination = parseFragment(location.hash);
     travels.value++;
     store.sourcesOpen.value = namesSources(location.hash);
+    if (state !== ownEntry) store.incident.value = incidentIn(location.hash);
     // Without a connection, the next one starts at the address.
     if (store.online.value) {
       if (state !== ownEntry) await traveller.standAt(destination.time);
@@ -85,12 +86,13 @@ export function followAddress(store: Store, traveller: Traveller): void {
   const filter = computed(() => store.filter.value.text);
   effect(() => {
     void due.value;
-    const [online, sources] = [store.online.value, store.sourcesOpen.value];
+    const [online, sources, incident] = [store.online.value, store.sourcesOpen.value, store.incident.value];
     // Going offline writes once more, so that the next connection starts at the exact second.
     if (room.value !== undefined && travels.value === 0 && (online || settled)) {
       const fragment = formatFragment(
         { room: room.value, select: select.value, time: exactTime.peek(), filter: filter.value },
         sources ? "sources" : undefined,
+        incident,
       );
       const moved =
         room.value !== parseFragment(location.hash).room || sources !== namesSources(location.hash);

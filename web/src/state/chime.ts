@@ -1,8 +1,9 @@
-import { effect, signal } from "@preact/signals";
+import { computed, effect } from "@preact/signals";
 import { secondOf } from "../format/time";
+import { reasonOf } from "../format/words";
+import type { Preferences } from "./preferences";
 import type { Store } from "./store";
 
-const key = "flowhall.sound";
 const pitches = [880, 660];
 const noteSeconds = 0.22;
 
@@ -20,24 +21,22 @@ export function watchForAlerts(store: Store, announce: () => void): () => void {
   });
 }
 
-/** The sound of a new alert. It is off until the person asks for it, and that is remembered. */
+/** The sound of a new alert, and of a call. It is off unless the settings ask for it. */
 export class Chime {
-  readonly on = signal(false);
+  readonly on = computed(() => this.preferences.effective.value.sound ?? false);
   private audio: AudioContext | null = null;
 
-  constructor(store: Store) {
-    try {
-      this.on.value = localStorage.getItem(key) === "on";
-      this.on.subscribe((on) => localStorage.setItem(key, on ? "on" : "off"));
-    } catch {
-      // A browser may forbid storage; then the choice lasts as long as the page.
-    }
+  constructor(
+    private readonly store: Store,
+    private readonly preferences: Preferences,
+  ) {
     watchForAlerts(store, () => this.play());
+    computed(() => store.company.value.call?.expires).subscribe((call) => call && this.play());
   }
 
   /** Switching it on plays it once. */
   toggle(): void {
-    this.on.value = !this.on.value;
+    this.preferences.set({ sound: !this.on.value }).catch((error) => this.store.notify(reasonOf(error)));
     this.play();
   }
 

@@ -31,6 +31,12 @@ export class Steering {
 
   /** One seek is under way at a time, and of those asked for meanwhile only the last follows it. */
   seek(second: number): Promise<boolean> {
+    const holder = this.store.steeredBy.value;
+    if (holder) {
+      // The server would refuse it too, but only after the playhead had jumped.
+      this.store.notify(`${holder} has the controls of this replay.`);
+      return Promise.resolve(false);
+    }
     this.store.pendingSeek.value = Math.floor(second);
     this.seeking ??= this.catchUp();
     return this.seeking;
@@ -47,10 +53,20 @@ export class Steering {
     return done;
   }
 
+  /** Stands at a second. If someone else has the controls, that takes a replay of one's own. */
+  async standAt(second: number): Promise<boolean> {
+    if (this.store.steeredBy.value && !(await this.goHome())) return false;
+    return (await this.pause()) && this.seek(second);
+  }
+
   /** Goes to a time as a person typed it. Throws if it is none, or lies outside the recording. */
   async goTo(text: string): Promise<boolean> {
+    return this.goToSecond(await resolveTime(text, this.store.zone.value));
+  }
+
+  /** Throws if it lies outside the recording. */
+  async goToSecond(second: number): Promise<boolean> {
     const { zone, extent, clock } = this.store;
-    const second = await resolveTime(text, zone.value);
     const recorded = extent.value;
     if (!recorded) throw new Error("Nothing is recorded yet.");
     const at = (time: number) => zone.value.format(time);

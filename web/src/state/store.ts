@@ -1,15 +1,17 @@
 import { computed, signal } from "@preact/signals";
-import { localZone, secondOf } from "../format/time";
+import { localZone, secondOf, utc } from "../format/time";
 import type { Range } from "../net/recording";
 import type { TransportName } from "../net/transport";
 import { type Entity, Flag, type Point } from "../protocol/entity";
 import type { Floor } from "../protocol/floor";
 import { type Frustum, noFrustum } from "../protocol/input";
 import type { Label } from "../protocol/strings";
+import type { ChatLine, Company, Revisions, ServerSettings, Team } from "../protocol/team";
 import type {
   Alerts,
   Clock,
   MapStatus,
+  Pose,
   Recording,
   Ride,
   Room,
@@ -28,6 +30,7 @@ export type Status =
   | { phase: "connecting" }
   | { phase: "online"; transport: TransportName }
   | { phase: "offline"; problem: string }
+  | { phase: "dismissed"; reason: string }
   | { phase: "unauthorized" };
 
 /** Where a person's feet are, and their yaw in radians. */
@@ -37,12 +40,29 @@ export interface Stance {
 }
 
 /** The panels that open over the table, one at a time. */
-export type Drawer = "tag" | "marks" | "export" | "recorder" | "ghosts" | "alerts" | "range" | "history";
+export type Drawer =
+  | "tag"
+  | "marks"
+  | "export"
+  | "recorder"
+  | "ghosts"
+  | "alerts"
+  | "range"
+  | "history"
+  | "team"
+  | "incidents"
+  | "blocks";
 /** These cover all of the side panel. */
-const tallDrawers: (Drawer | null)[] = ["alerts", "range", "history"];
+const tallDrawers: (Drawer | null)[] = ["alerts", "range", "history", "team", "incidents", "blocks"];
+
+/** What lies over the whole page, one at a time. */
+export type Dialog = "settings" | "console";
 
 const noAlerts: Alerts = { open: 0, acknowledged: 0, latest: [] };
 const noFilter: Sieve = { text: "", members: 0 };
+const alone: Company = { follows: 0, review: 0 };
+/** The oldest go first. */
+const maxChatLines = 500;
 
 /** All that the page knows. The connection, the scene and the panels meet only here. */
 export class Store {
@@ -54,7 +74,7 @@ export class Store {
   readonly selection = signal<Selection>({ slot: null, subject: null });
   readonly roster = signal<Roster | null>(null);
   readonly clock = signal<Clock | null>(null);
-  /** Null unless the person rides along with a ghost. */
+  /** Null unless the person rides along with a ghost, or follows someone. */
   readonly ride = signal<Ride | null>(null);
   readonly recording = signal<Recording | null>(null);
   readonly sources = signal<Sources>({});
@@ -62,6 +82,15 @@ export class Store {
   readonly uplink = signal<Uplink | null>(null);
   readonly alerts = signal(noAlerts);
   readonly filter = signal(noFilter);
+  readonly team = signal<Team>({ people: [] });
+  readonly company = signal(alone);
+  readonly chat = signal<readonly ChatLine[]>([]);
+  /** What was said just before the second that a replay shows. */
+  readonly echoes = signal<readonly ChatLine[]>([]);
+  /** Milliseconds of a round trip. */
+  readonly latency = signal<number | null>(null);
+  readonly revisions = signal<Revisions>({ blocks: 0, incidents: 0 });
+  readonly settings = signal<ServerSettings>({});
   /** By slot; null until the room's first snapshot. */
   readonly entities = signal<readonly Entity[] | null>(null);
   readonly labels = signal<ReadonlyMap<number, Label>>(new Map());
@@ -78,6 +107,15 @@ export class Store {
   readonly frustum = signal<Frustum>(noFrustum);
   /** The person has moved the orbit camera, so it no longer frames the room. */
   readonly cameraMoved = signal(false);
+  /** Where the orbit camera is to go, once the room is there. */
+  readonly wantedCamera = signal<Pose | null>(null);
+  readonly pointing = signal(false);
+  /** The spot under the mouse, in the scene or on the plan. */
+  readonly aim = signal<Point | null>(null);
+  /** Null leaves it to the system. */
+  readonly reducedMotion = signal<boolean | null>(null);
+  /** The id of the incident that is shown. */
+  readonly incident = signal<string | null>(null);
   /** The second of a seek that the server has not answered yet. */
   readonly pendingSeek = signal<number | null>(null);
   /** What is asked about, or what a cut or a video is to hold. */
@@ -86,7 +124,10 @@ export class Store {
   readonly askedAbout = signal({ subject: "" });
   /** While nothing is selected in the lobby, the uplink stands in the inspector's place. */
   readonly uplinkShown = signal(true);
-  readonly zone = signal(localZone);
+  /** The zone of the person's settings, and whether they have switched to the other for now. */
+  readonly ownZone = signal(localZone);
+  readonly zoneSwitched = signal(false);
+  readonly dialog = signal<Dialog | null>(null);
   readonly drawer = signal<Drawer | null>(null);
   /** The page of source health lies over the room. */
   readonly sourcesOpen = signal(false);
@@ -97,6 +138,20 @@ export class Store {
   readonly online = computed(() => this.status.value.phase === "online");
   readonly mayOperate = computed(() => (this.welcome.value?.role ?? "viewer") !== "viewer");
   readonly mayAdminister = computed(() => this.welcome.value?.role === "admin");
+  /** This connection's number among the team. */
+  readonly me = computed(() => this.welcome.value?.person);
+  /** The name of another person who has the controls of this replay. */
+  readonly steeredBy = computed(() => {
+    const { holder, holder_name } = this.company.value;
+    return holder && holder !== this.me.value ? holder_name : undefined;
+  });
+  /** The zone that times are shown in, and the one that a switch leads to. */
+  readonly zones = computed(() => {
+    const own = this.ownZone.value;
+    const other = own === utc ? localZone : utc;
+    return this.zoneSwitched.value ? { shown: other, other: own } : { shown: own, other };
+  });
+  readonly zone = computed(() => this.zones.value.shown);
   /** False where the server shows an opened file. */
   readonly homeIsLive = computed(() => !this.welcome.value?.opened);
   readonly replaying = computed(() => this.clock.value?.mode === "replay");
@@ -122,6 +177,10 @@ export class Store {
     const { slot } = this.pendingSelection.value ?? this.selection.value;
     return slot === null ? undefined : this.objects.value.get(slot);
   });
+  /** The spot that the person shows the others: under the mouse, or else the selection. */
+  readonly pointer = computed(() =>
+    this.pointing.value ? (this.aim.value ?? this.selected.value?.entity.position) : undefined,
+  );
 
   apply(update: Update): void {
     if (update.welcome) this.welcome.value = update.welcome;
@@ -136,6 +195,19 @@ export class Store {
     if (update.uplink) this.uplink.value = update.uplink;
     if (update.alerts) this.alerts.value = update.alerts;
     if (update.filter) this.filter.value = update.filter;
+    if (update.team) this.team.value = update.team;
+    if (update.company) this.company.value = update.company;
+    if (update.echoes) this.echoes.value = update.echoes.lines ?? [];
+    if (update.latency) this.latency.value = update.latency.round_trip;
+    if (update.revisions) this.revisions.value = update.revisions;
+    if (update.settings) this.settings.value = update.settings;
+    if (update.chat?.[0]) {
+      // A new connection is told the history again.
+      const { id } = update.chat[0];
+      this.chat.value = [...this.chat.value.filter((line) => line.id < id), ...update.chat].slice(
+        -maxChatLines,
+      );
+    }
     if (update.room) {
       if (update.room.ref !== this.room.value?.ref) this.hoveredSlot.value = null;
       this.room.value = update.room;
@@ -145,6 +217,7 @@ export class Store {
   /** Drops the parts that a new connection need not be told while they are empty. */
   forgetParts(): void {
     [this.alerts.value, this.filter.value, this.uplink.value] = [noAlerts, noFilter, null];
+    [this.company.value, this.ride.value, this.echoes.value] = [alone, null, []];
   }
 
   notify(text: string): void {

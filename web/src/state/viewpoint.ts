@@ -26,5 +26,6 @@ export function viewpointOf(store: Store): Viewpoint {
     heading: toAngle(yaw),
     camera: store.frustum.value,
     rows: [...new Set([...(hovered === null ? [] : [hovered]), ...leaders, ...store.visibleRows.value])],
+    pointer: store.pointer.value,
   };
 }

@@ -1,7 +1,7 @@
 import uPlot from "uplot";
 import { cssColour, palette } from "../format/colours";
-import { utc, type Zone } from "../format/time";
-import { roundQuantity } from "../format/units";
+import { localZone, utc, type Zone } from "../format/time";
+import { inRateUnit, rateUnit, roundRate } from "../format/units";
 import type { Range } from "../net/recording";
 import { outlineOf, type Series } from "./series";
 
@@ -39,7 +39,7 @@ function ceiling(value: number): number {
 
 /** It starts just below 0, so that silence shows as a line. */
 function rateRange(most: number | null): uPlot.Range.MinMax {
-  const top = most ? ceiling(most) : 1000;
+  const top = (most ? ceiling(inRateUnit(most)) : 1000) / inRateUnit(1);
   return [-top / 50, top];
 }
 
@@ -48,6 +48,7 @@ export class Plot {
   private readonly chart: uPlot;
   private series: Series | null = null;
   private zone = utc;
+  private unit = rateUnit.peek();
   /** Pixels at the left and right of the time axis that get no text. */
   private covered = { left: 0, right: 0 };
 
@@ -60,7 +61,9 @@ export class Plot {
       legend: { show: false },
       cursor: { show: false },
       tzDate: (second) =>
-        this.zone === utc ? uPlot.tzDate(new Date(second * 1000), "Etc/UTC") : new Date(second * 1000),
+        this.zone === localZone
+          ? new Date(second * 1000)
+          : uPlot.tzDate(new Date(second * 1000), this.zone.name),
       scales: {
         x: { auto: false },
         y: { range: (_chart, _least, most) => rateRange(most) },
@@ -93,7 +96,9 @@ export class Plot {
           gap: 8,
           splits: (_chart, _axis, _least, most) => [most / 2, most],
           values: (_chart, ticks) =>
-            ticks.map((rate) => (rate < 1 ? `${rate.toPrecision(1)} bit/s` : roundQuantity(rate, "bit/s"))),
+            ticks.map((rate) =>
+              inRateUnit(rate) < 1 ? `${inRateUnit(rate).toPrecision(1)} ${this.unit}` : roundRate(rate),
+            ),
         },
       ],
       hooks: { draw: [() => this.drawPins()] },
@@ -109,8 +114,9 @@ export class Plot {
   show(series: Series | null, window: Range, zone: Zone, covered: { left: number; right: number }): void {
     [this.zone, this.covered] = [zone, covered];
     this.chart.batch(() => {
-      if (series !== this.series) this.chart.setData(series ? outlineOf(series) : [[], []], false);
-      this.series = series;
+      if (series !== this.series || this.unit !== rateUnit.value)
+        this.chart.setData(series ? outlineOf(series) : [[], []], false);
+      [this.series, this.unit] = [series, rateUnit.value];
       this.chart.setScale("x", { min: window.from, max: window.to });
     });
   }

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { AlertActions } from "../../desk";
 import { duration, secondOf } from "../../format/time";
 import { capitalised } from "../../format/words";
 import { type Alert, acknowledge } from "../../net/alerts";
@@ -62,6 +63,7 @@ export function AlertCard({ alert, onChange }: { alert: Alert; onChange(): void 
           {shown ? "Hide the evidence" : "Show the evidence"}
         </button>
       </div>
+      <AlertActions alert={alert} />
       <Problem text={attempt.problem} />
     </li>
   );

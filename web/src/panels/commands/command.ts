@@ -5,11 +5,13 @@ export interface Command {
   title: string;
   /** Further words by which the search finds it. */
   also?: string;
-  /** Each as `KeyboardEvent.key` in lower case, or "shift+" and a letter. */
+  /** The built-in ones, each as `KeyboardEvent.key` in lower case, or "shift+" and a letter. */
   keys: readonly string[];
   /** Whether it can be done now; without this, always. */
   when?(page: Page): unknown;
   run(page: Page): unknown;
+  /** Its key has come up. */
+  release?(page: Page, heldMs: number): void;
   /** Its key may be held down. */
   repeats?: boolean;
   /** Its key also works while the page of sources covers the room. */
@@ -22,7 +24,14 @@ export type Commands = Record<string, Command>;
 export const isPossible = ({ when, needsScene }: Command, page: Page): boolean =>
   (!needsScene || page.graphics !== null) && (!when || Boolean(when(page)));
 
-const keyNames: Record<string, string> = { " ": "Space", escape: "Esc" };
+const keyNames: Record<string, string> = {
+  " ": "Space",
+  escape: "Esc",
+  arrowup: "↑",
+  arrowdown: "↓",
+  arrowleft: "←",
+  arrowright: "→",
+};
 
 /** A key as it is written on the keyboard: "Shift+F". */
 export const keyName = (key: string): string =>

@@ -4,9 +4,11 @@ import { positionId } from "../position";
 import type { Commands } from "./command";
 
 /** Escape ends the innermost thing that is going on. */
-function stepBack({ store, actions, video }: Page): unknown {
+function stepBack({ store, actions, plan, teamwork, video }: Page): unknown {
   if (store.sourcesOpen.value) return actions.showSources(false);
   if (store.drawer.value) return actions.closeDrawer();
+  if (plan.large.value) return plan.toggleLarge();
+  if (store.pointing.value) return teamwork.togglePointing();
   if (video && video.progress.value !== null) return video.cancel();
   return store.ride.value ? actions.ride() : actions.exit();
 }

@@ -1,8 +1,11 @@
 // Every command of the page. The keys, the search, the help and the hints on buttons all read this.
+import { deskCommands } from "../../desk";
+import { boundKeys } from "../../state/bindings";
 import { type Command, type Commands, keyName } from "./command";
 import { keeping } from "./keeping";
 import { places } from "./places";
 import { questions } from "./questions";
+import { account, plan, team } from "./team";
 import { time, timeline } from "./time";
 
 export const groups = {
@@ -11,12 +14,31 @@ export const groups = {
   Time: time,
   Timeline: timeline,
   Keeping: keeping,
+  Team: team,
+  Plan: plan,
+  Account: account,
+  "Incidents and blocks": deskCommands,
 } satisfies Record<string, Commands>;
 
-const all = { ...questions, ...places, ...time, ...timeline, ...keeping };
+const all = {
+  ...questions,
+  ...places,
+  ...time,
+  ...timeline,
+  ...keeping,
+  ...team,
+  ...plan,
+  ...account,
+  ...deskCommands,
+};
 
 export type CommandId = keyof typeof all;
 export const commands: Record<CommandId, Command> = all;
 
+export const commandIds = Object.keys(all) as CommandId[];
+
+/** A command's keys, as the settings have them. */
+export const keysOf = (id: CommandId): readonly string[] => boundKeys(id, commands[id].keys);
+
 /** A command's first key, to be shown. */
-export const keyOf = (id: CommandId): string => keyName(commands[id].keys[0] ?? "");
+export const keyOf = (id: CommandId): string => keyName(keysOf(id)[0] ?? "");

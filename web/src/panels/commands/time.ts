@@ -52,7 +52,12 @@ export const time = {
     when: replaying,
     run: ({ steering }) => steering.goHome(),
   },
-  zone: { title: "Local time or UTC", also: "zone", keys: ["z"], run: ({ actions }) => actions.toggleZone() },
+  zone: {
+    title: "Your time zone or UTC",
+    also: "local",
+    keys: ["z"],
+    run: ({ actions }) => actions.toggleZone(),
+  },
 } satisfies Commands;
 
 export const timeline = {

@@ -1,6 +1,7 @@
 import { X } from "lucide-preact";
 import type { FunctionComponent } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { BlocksPanel, IncidentsPanel } from "../../desk";
 import type { Drawer } from "../../state/store";
 import { AlertsPanel } from "../alerts/list";
 import { usePage } from "../context";
@@ -8,6 +9,7 @@ import { IconButton } from "../icon-button";
 import { HistoryPanel } from "../questions/history";
 import { RangePanel } from "../questions/range";
 import { moveAmongRows } from "../sheets/rows";
+import { TeamPanel } from "../team/panel";
 import { Export } from "./export";
 import { Ghosts } from "./ghosts";
 import { Marks } from "./marks";
@@ -23,6 +25,9 @@ const drawers: Record<Drawer, [title: string, body: FunctionComponent]> = {
   alerts: ["Alerts", AlertsPanel],
   range: ["What happened", RangePanel],
   history: ["Who talked to", HistoryPanel],
+  team: ["Team and chat", TeamPanel],
+  incidents: ["Incidents", IncidentsPanel],
+  blocks: ["Blocks", BlocksPanel],
 };
 
 /** The open drawer. It lies over the side panel, so that the scene and the timeline stay in use. */

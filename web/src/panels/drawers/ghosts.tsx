@@ -14,7 +14,7 @@ export function Ghosts() {
   return (
     <ol class="list ghosts">
       {ghosts.map(({ person, name, role, where, slot }) => {
-        const riding = person === store.ride.value?.person;
+        const riding = person === store.ride.value?.person && !store.ride.value.present;
         return (
           <li key={person}>
             <p class="lines grow">

@@ -1,5 +1,6 @@
 import { Download } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { RangeActions } from "../../desk";
 import { secondOf } from "../../format/time";
 import { bitRate, share } from "../../format/units";
 import { type Changes, type Comparison, fetchChanges, type Ranking } from "../../net/questions";
@@ -42,6 +43,7 @@ export function RangePanel() {
   return (
     <div class="question">
       <RangeFields form={form} note={changes && <Volume changes={changes} />}>
+        <RangeActions />
         {isPossible(commands.export, page) && (
           <IconButton
             icon={Download}

@@ -2,7 +2,7 @@ import { Sigma } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { addressIn } from "../../format/filters";
 import type { Sheet } from "../../format/sheet";
-import { about, bitRate, quantity, roundQuantity, share } from "../../format/units";
+import { about, bitRate, inRateUnit, quantity, rateUnit, roundRate, share } from "../../format/units";
 import type { Talker, Uplink } from "../../protocol/update";
 import { usePage } from "../context";
 import { IconButton } from "../icon-button";
@@ -27,14 +27,14 @@ export function UplinkPanel({ uplink, onTotals }: { uplink: Uplink; onTotals?():
   const estimated = store.summary.value?.estimated;
   const rate = (traffic: Talker | Uplink) => (
     <span title={`In ${bitRate(traffic.in)}, out ${bitRate(traffic.out)}`}>
-      {about(estimated) + quantity(rateOf(traffic), "")}
+      {about(estimated) + quantity(inRateUnit(rateOf(traffic)), "")}
     </span>
   );
   const columns: SheetColumn<Talker>[] = [
     { title: "Inside host", look: "text", cell: ({ title }) => <b>{text(title)}</b>, total: "All hosts" },
     { title: "Main peer", look: "text", cell: ({ peer }) => text(peer) },
     { title: "Service", look: "text brief", cell: ({ service }) => text(service) },
-    { title: "bit/s", look: "narrow", cell: rate, total: rate(uplink) },
+    { title: rateUnit.value, look: "narrow", cell: rate, total: rate(uplink) },
     { title: "Share", look: "narrow", cell: (talker) => <b>{share(rateOf(talker), total)}</b> },
   ];
 
@@ -44,7 +44,7 @@ export function UplinkPanel({ uplink, onTotals }: { uplink: Uplink; onTotals?():
         <h2>Uplink</h2>
         <p class="grow muted">
           {uplink.speed > 0 ? (
-            roundQuantity(uplink.speed, "bit/s")
+            roundRate(uplink.speed)
           ) : (
             <span title="Declare the link's speed as uplink in the settings file, to see how full it is.">
               For its load, set <code>uplink</code> in the settings

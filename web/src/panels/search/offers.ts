@@ -3,8 +3,8 @@ import { duration, secondOf } from "../../format/time";
 import { capitalised } from "../../format/words";
 import type { SearchResult } from "../../net/questions";
 import { resolveTime } from "../../net/recording";
-import { isPossible, keyName } from "../commands/command";
-import { commands } from "../commands/registry";
+import { isPossible } from "../commands/command";
+import { commandIds, commands, keyOf } from "../commands/registry";
 import type { Page } from "../context";
 
 /** A line of the search's list. */
@@ -90,11 +90,12 @@ function commandOffers(page: Page, text: string): [whole: Offer[], begun: Offer[
       .filter(Boolean);
   const wanted = wordsOf(text);
   const [whole, begun]: [Offer[], Offer[]] = [[], []];
-  for (const command of Object.values(commands)) {
+  for (const id of commandIds) {
+    const command = commands[id];
     const words = wordsOf(`${command.title} ${command.also ?? ""}`);
     if (command === commands.search || !isPossible(command, page)) continue;
     if (!wanted.every((start) => words.some((word) => word.startsWith(start)))) continue;
-    const key = command.keys[0] && keyName(command.keys[0]);
+    const key = keyOf(id) || undefined;
     const offer = { kind: "Command", title: command.title, key, run: () => command.run(page) };
     (wanted.every((word) => words.includes(word)) ? whole : begun).push(offer);
   }

@@ -4,8 +4,7 @@ export function moveAmongRows(event: KeyboardEvent): void {
   const typing = target instanceof HTMLInputElement;
   const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8, End: Infinity, Home: -Infinity };
   const step = new Map(Object.entries(steps)).get(event.key);
-  if (!step || event.defaultPrevented || target instanceof HTMLSelectElement || (typing && step !== 1))
-    return;
+  if (!step || event.defaultPrevented || target.matches("select, textarea") || (typing && step !== 1)) return;
   const rows = [...(event.currentTarget as HTMLElement).querySelectorAll<HTMLElement>("[data-row]")];
   if (rows.length === 0) return;
   event.preventDefault();

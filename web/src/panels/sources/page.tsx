@@ -1,12 +1,11 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { exact } from "../../format/units";
-import { reasonOf } from "../../format/words";
-import { fetchSources, type Source } from "../../net/sources";
+import { fetchSources } from "../../net/sources";
 import { usePage } from "../context";
+import { usePolled } from "../polled";
 import { SourceCard } from "./card";
 import { verdictOf, verdicts } from "./verdict";
 
-const refreshMs = 2000;
 /** The worst come first, so it is the sound ones that a longer list leaves out. */
 const maxShown = 200;
 
@@ -14,7 +13,7 @@ const maxShown = 200;
 export function SourcesPage() {
   const { actions } = usePage();
   const page = useRef<HTMLElement>(null);
-  const { sources, problem } = useSources();
+  const { answer: sources, problem } = usePolled(fetchSources);
   useLayoutEffect(() => page.current?.focus(), []);
 
   const groups = verdicts
@@ -61,26 +60,4 @@ export function SourcesPage() {
       )}
     </section>
   );
-}
-
-/** Asks again a while after each answer, for as long as the page is open. */
-function useSources() {
-  const [state, setState] = useState<{ sources?: Source[]; problem?: string }>({});
-  useEffect(() => {
-    let open = true;
-    const load = async () => {
-      if (!open) return;
-      try {
-        setState({ sources: await fetchSources() });
-      } catch (error) {
-        setState(({ sources }) => ({ sources, problem: reasonOf(error) }));
-      }
-      setTimeout(load, refreshMs);
-    };
-    void load();
-    return () => {
-      open = false;
-    };
-  }, []);
-  return state;
 }

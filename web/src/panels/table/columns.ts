@@ -1,3 +1,4 @@
+import { inRateUnit, quantity, rateUnit } from "../../format/units";
 import type { Room } from "../../protocol/update";
 import type { Figure } from "./order";
 
@@ -17,8 +18,14 @@ const columns: readonly Column[] = [
   { figure: "connections", title: "Flows", unit: "now", optional: true },
   { figure: "bytes", title: "Total", unit: "bytes" },
 ];
+const rates: Figure[] = ["rate", "in", "out"];
 
 /** In a host's room each row is one flow, so there is nothing to count. */
 export function columnsOf(room: Room | null): Column[] {
-  return columns.filter(({ figure }) => figure !== "connections" || room?.level !== "host");
+  return columns
+    .filter(({ figure }) => figure !== "connections" || room?.level !== "host")
+    .map((column) => (rates.includes(column.figure) ? { ...column, unit: rateUnit.value } : column));
 }
+
+export const cellText = (figure: Figure, value: number): string =>
+  quantity(rates.includes(figure) ? inRateUnit(value) : value, "");

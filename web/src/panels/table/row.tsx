@@ -1,10 +1,11 @@
 import { TriangleAlert } from "lucide-preact";
 import { cssColour, levelColour } from "../../format/colours";
-import { about, quantity } from "../../format/units";
+import { signsOf } from "../../format/marks";
+import { about } from "../../format/units";
 import { estimateNote } from "../../format/words";
 import { Kind } from "../../protocol/entity";
 import { usePage } from "../context";
-import { columnsOf } from "./columns";
+import { cellText, columnsOf } from "./columns";
 
 export const rowHeight = 38;
 export const rowId = (slot: number) => `row-${slot}`;
@@ -49,8 +50,13 @@ export function Row({ slot, index }: { slot: number; index: number }) {
         ) : (
           <span class="placeholder" role="img" aria-label="Loading" />
         )}
-        {(label?.detail || stale) && (
+        {(label?.detail || stale || entity.marks > 0) && (
           <span class="detail">
+            {signsOf(entity.marks).map(({ name, text, warns }) => (
+              <span key={name} class={warns ? "block-mark warning" : "block-mark"}>
+                {text}
+              </span>
+            ))}
             {stale && <span class="stale-mark">stale metric</span>}
             {label?.detail}
           </span>
@@ -63,7 +69,7 @@ export function Row({ slot, index }: { slot: number; index: number }) {
           class={`${figure}${optional ? " optional" : ""}${object[figure] === 0 ? " zero" : ""}`}
         >
           {estimated && object[figure] > 0 && <span class="about">{about(true)}</span>}
-          {quantity(object[figure], "")}
+          {cellText(figure, object[figure])}
         </td>
       ))}
     </tr>

@@ -1,7 +1,7 @@
-import { about, counted, exact, quantity } from "../../format/units";
+import { about, counted, exact } from "../../format/units";
 import { shownIn } from "../../format/words";
 import { usePage } from "../context";
-import { columnsOf } from "./columns";
+import { cellText, columnsOf } from "./columns";
 import type { Figure } from "./order";
 
 /** The room's traffic, or what the filter picks of it. */
@@ -28,7 +28,7 @@ export function Total({ rowIndex }: { rowIndex: number }) {
           const value = figures[figure];
           return (
             <td key={figure} class={optional ? "optional" : undefined}>
-              {value !== undefined && about(summary.estimated && value > 0) + quantity(value, "")}
+              {value !== undefined && about(summary.estimated && value > 0) + cellText(figure, value)}
             </td>
           );
         })}

@@ -1,6 +1,5 @@
 import { Camera, Download, Flag, GitCompareArrows, List, type LucideIcon } from "lucide-preact";
 import { savePicture } from "../../capture/still";
-import { localZone, utc } from "../../format/time";
 import type { Drawer } from "../../state/store";
 import { keyOf } from "../commands/registry";
 import { usePage } from "../context";
@@ -63,7 +62,7 @@ function Clock() {
   const { store, actions } = usePage();
   const second = store.second.value;
   const { date, clock, zone } = store.zone.value.parts(second);
-  const other = (store.zone.value === utc ? localZone : utc).parts(second).zone;
+  const other = store.zones.value.other.parts(second).zone;
   return (
     <div class="clock">
       <time dateTime={store.clock.value?.time}>

@@ -10,10 +10,12 @@ export function Playback() {
   const clock = store.clock.value;
   const live = !store.replaying.value;
   const { motion, pace } = steering;
+  const holder = store.steeredBy.value;
+  const refusal = holder && `${holder} has the controls`;
   const untagged = !tags.items.value?.length;
   return (
     <fieldset class="playback" aria-label="Playback" disabled={!store.online.value || !store.extent.value}>
-      <div class="joined">
+      <fieldset class="joined" disabled={Boolean(refusal)} title={refusal}>
         <IconButton
           icon={SkipBack}
           label="Previous tag"
@@ -54,11 +56,11 @@ export function Playback() {
           disabled={live || untagged}
           onClick={() => steering.skip("tag", 1)}
         />
-      </div>
+      </fieldset>
       <select
         aria-label="Speed"
-        title="Speed (< and >)"
-        disabled={live}
+        title={refusal ?? `Speed (${keyOf("slower")} and ${keyOf("faster")})`}
+        disabled={live || Boolean(refusal)}
         value={pace}
         onChange={({ currentTarget }) => steering.setPace(Number(currentTarget.value))}
       >
@@ -76,6 +78,7 @@ export function Playback() {
       {!live && (
         <span class={clock?.gap ? "playback-state warning" : "playback-state muted"}>
           {clock?.gap ? "in a gap" : motion < 0 ? "backwards" : clock?.state}
+          {refusal && ` · ${refusal}`}
         </span>
       )}
     </fieldset>

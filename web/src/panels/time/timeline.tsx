@@ -1,4 +1,5 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { rateUnit } from "../../format/units";
 import type { Range } from "../../net/recording";
 import { Gestures } from "../../timeline/gestures";
 import { margins, Plot } from "../../timeline/plot";
@@ -48,7 +49,7 @@ export function Timeline() {
   const [left, right] = [covered(-1), covered(1)];
   useLayoutEffect(() => {
     if (window) plot.current?.show(series, window, zone, { left, right });
-  }, [series, window?.from, window?.to, zone, left, right]);
+  }, [series, window?.from, window?.to, zone, left, right, rateUnit.value]);
 
   const second = store.pendingSeek.value ?? store.second.value;
   const state = window

@@ -1,8 +1,8 @@
 import { MathUtils, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import type { Point } from "../../protocol/entity";
+import { type Point, toRadians } from "../../protocol/entity";
 import type { Floor } from "../../protocol/floor";
-import type { Room } from "../../protocol/update";
+import type { Pose, Room } from "../../protocol/update";
 import { easing, type Step } from "../figures";
 import { boundsOfPlaces, frame, RecentPlaces } from "./framing";
 import type { Lens } from "./lens";
@@ -63,6 +63,24 @@ export class Orbit {
     this.forward.set(-Math.sin(bearing), Math.cos(bearing), -Math.tan(tilt)).normalize();
     this.places.clear();
     this.arriving = true;
+  }
+
+  /** Stands as a pose says, and turns about where that meets the ground. False for one that had no camera. */
+  take({ eye, yaw, pitch }: Pose): boolean {
+    if (!eye.some(Boolean)) return false;
+    const { lens, controls } = this;
+    const [turn, rise] = [toRadians(yaw), toRadians(pitch)];
+    const gaze = new Vector3(Math.cos(turn), Math.sin(turn), Math.tan(rise)).normalize();
+    const reach = MathUtils.clamp(
+      eye[2] / Math.max(0.07, -gaze.z),
+      controls.minDistance,
+      controls.maxDistance,
+    );
+    lens.zoomTo(this.fieldOfView, 32);
+    lens.position.set(...eye);
+    lens.lookAt(controls.target.copy(lens.position).addScaledVector(gaze, reach));
+    this.arriving = false;
+    return true;
   }
 
   /** Eases towards the shot that shows the objects, where objects lately were, and the extras. */

@@ -17,8 +17,10 @@ import { Walker } from "./walker";
 const walkingFieldOfView = 62;
 /** What the fog and the beams are scaled to on foot, in place of the orbit's distance. */
 const walkingDistance = 1900;
+/** The poses of someone who is followed come every tick, but unevenly. */
+const followingSeconds = 0.18;
 
-/** Moves the lens: in orbit, at the eyes of a walker, or as a ghost moved theirs. */
+/** Moves the lens: in orbit, at the eyes of a walker, or as someone else moves theirs. */
 export class Rig {
   readonly lens = new Lens();
   walker: Walker | null = null;
@@ -81,6 +83,8 @@ export class Rig {
 
   advance(floor: Floor, cast: Cast, step: Step): void {
     const { store } = this;
+    const wanted = store.wantedCamera.value;
+    if (wanted) store.walking.value = false;
     if (store.walking.value !== (this.walker !== null)) {
       this.walker = store.walking.value ? new Walker(floor, stanceOf(store)) : null;
       store.walker.value = null;
@@ -93,8 +97,13 @@ export class Rig {
       this.ride = null;
       this.resetOrbit();
     }
+    if (wanted) {
+      store.wantedCamera.value = null;
+      store.cameraMoved.value = this.orbit.take(wanted);
+    }
     if (this.walker) this.walk(this.walker, cast, step);
-    else if (ridden) this.rideAlong(ridden, step);
+    else if (ridden)
+      this.rideAlong(ridden, store.ride.value?.present ? { ...step, poseSeconds: followingSeconds } : step);
     else if (!store.cameraMoved.value && !this.held.value) this.circle(floor, cast, step);
     this.lens.updateMatrixWorld();
     store.frustum.value = this.lens.describe();

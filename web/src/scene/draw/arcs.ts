@@ -1,6 +1,6 @@
 import { PlaneGeometry } from "three";
 import type { Colour } from "../../format/colours";
-import { arcSlots, type Point } from "../../protocol/entity";
+import { arcSlots, ghostSlots, type Point, personSlots } from "../../protocol/entity";
 import type { Atmosphere } from "./atmosphere";
 import { glowMaterial, Instances } from "./instances";
 
@@ -36,6 +36,9 @@ const shaders = {
   `,
 };
 
+/** Each may have an arc from its owner, oneself included. */
+const pointers = personSlots + ghostSlots + 1;
+
 export interface Arc {
   from: Point;
   to: Point;
@@ -48,7 +51,11 @@ export interface Arc {
 /** Conversations, with dashes that run from the side that sends more. */
 export class Arcs extends Instances {
   constructor(atmosphere: Atmosphere) {
-    super(new PlaneGeometry(1, 2, 40).translate(0.5, 0, 0), glowMaterial(atmosphere, shaders), arcSlots);
+    super(
+      new PlaneGeometry(1, 2, 40).translate(0.5, 0, 0),
+      glowMaterial(atmosphere, shaders),
+      arcSlots + pointers,
+    );
   }
 
   arc({ from, to, width, colour, strength }: Arc): void {

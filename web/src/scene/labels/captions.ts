@@ -1,8 +1,10 @@
+import { marksText, signsOf } from "../../format/marks";
 import { about, bitRate } from "../../format/units";
-import type { Point } from "../../protocol/entity";
+import { type Point, slotCount } from "../../protocol/entity";
 import type { RoomObject } from "../../state/objects";
+import { neighboursOf } from "../../state/people";
 import type { Stance, Store } from "../../state/store";
-import type { Cast } from "../figures";
+import { type Cast, pointerHeight } from "../figures";
 
 /** What a label says, and of what. */
 export interface Caption {
@@ -12,6 +14,8 @@ export interface Caption {
   title: string;
   /** The second line, if any. */
   figure: string;
+  /** The third: the state of its block. */
+  marks?: string;
   rank: number | null;
   /** CSS classes. */
   look: string;
@@ -20,7 +24,7 @@ export interface Caption {
 }
 
 /** Above that of any rate. */
-const priorities = { selected: 100, ranked: 95, person: 80, alert: 70, hovered: 60 };
+const priorities = { selected: 100, ranked: 95, person: 80, alert: 70, marked: 65, hovered: 60 };
 /** Puts a dimmed object after all that the filter picks. */
 const dimmedHandicap = 60;
 
@@ -36,6 +40,7 @@ export function captionsOf(cast: Cast, store: Store): Caption[] {
       selected && priorities.selected,
       object.rank !== null && priorities.ranked - 2 * object.rank,
       object.alert && priorities.alert,
+      object.entity.marks > 0 && priorities.marked,
       hovered && priorities.hovered,
     ].filter((priority) => priority !== false);
     captions.push({
@@ -49,6 +54,7 @@ export function captionsOf(cast: Cast, store: Store): Caption[] {
       ]
         .filter(Boolean)
         .join(" · "),
+      marks: marksText(object.entity.marks),
       rank: object.rank,
       look: [
         selected && "selected",
@@ -57,6 +63,7 @@ export function captionsOf(cast: Cast, store: Store): Caption[] {
         object.rate === 0 && "idle",
         object.stale && "stale",
         dimmed && "dimmed",
+        signsOf(object.entity.marks)[0]?.warns && "warned",
       ]
         .filter(Boolean)
         .join(" "),
@@ -64,20 +71,21 @@ export function captionsOf(cast: Cast, store: Store): Caption[] {
       essential: reasons.length > 0,
     });
   }
-  const { people, ghosts } = store.roster.value ?? {};
-  for (const { slot, name } of [...(people ?? []), ...(ghosts ?? [])]) {
-    const avatar = slot !== null && cast.avatars.get(slot);
+  for (const { slot, name, ghost } of neighboursOf(store)) {
+    const avatar = cast.avatars.get(slot);
     if (!avatar) continue;
+    const look = ghost ? "ghost" : "person";
+    const named = { title: name, figure: "", rank: null, priority: priorities.person, essential: true };
+    if (!avatar.unseen) captions.push({ ...named, slot, centre: avatar.anchor, radius: avatar.radius, look });
+    if (!avatar.pointer) continue;
+    const [x, y, z] = avatar.pointer;
+    // Its slot is none of the room's, so that it has a label of its own.
     captions.push({
-      slot,
-      centre: avatar.anchor,
-      radius: avatar.radius,
-      title: name,
-      figure: "",
-      rank: null,
-      look: avatar.ghost ? "ghost" : "person",
-      priority: priorities.person,
-      essential: true,
+      ...named,
+      slot: slotCount + slot,
+      centre: [x, y, z + pointerHeight],
+      radius: 4,
+      look: "pointer",
     });
   }
   return captions;

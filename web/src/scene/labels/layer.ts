@@ -17,18 +17,20 @@ class Tag {
   private readonly rank = this.part("label-rank");
   private readonly title = this.part("label-title");
   private readonly figure = this.part("label-figure");
+  private readonly marks = this.part("label-marks");
   private text = "";
 
   /** Returns whether it needs measuring. */
   write(caption: Caption): boolean {
     const className = `label ${caption.look}`;
     if (this.element.className !== className) this.element.className = className;
-    const text = `${caption.rank} ${caption.figure} ${caption.title}`;
+    const text = `${caption.rank} ${caption.figure} ${caption.marks} ${caption.title}`;
     if (text === this.text) return false;
     this.text = text;
     this.rank.textContent = this.element.dataset.rank = String(caption.rank ?? "");
     this.title.textContent = caption.title;
     this.figure.textContent = caption.figure;
+    this.marks.textContent = caption.marks ?? "";
     return true;
   }
 

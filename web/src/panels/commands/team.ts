@@ -1,0 +1,125 @@
+import { reasonOf } from "../../format/words";
+import { signOut } from "../../net/accounts";
+import type { Page } from "../context";
+import { focusOn, ids } from "../ids";
+import type { Commands } from "./command";
+
+/** A key that was down for longer was held, and not tapped. */
+const tapMs = 350;
+
+const called = ({ store }: Page) => store.company.value.call;
+
+function openTeam({ store, actions }: Page, id: string): void {
+  if (store.drawer.value === "team") document.getElementById(id)?.focus();
+  else {
+    actions.toggleDrawer("team");
+    setTimeout(() => document.getElementById(id)?.focus());
+  }
+}
+
+export const team = {
+  chat: {
+    title: "Chat",
+    also: "say write message",
+    keys: ["y"],
+    anywhere: true,
+    run: (page) => openTeam(page, ids.chat),
+  },
+  team: {
+    title: "List the team, to go to or follow someone",
+    also: "people roster who online call",
+    keys: ["shift+y"],
+    anywhere: true,
+    run: (page) => openTeam(page, ids.team),
+  },
+  point: {
+    title: "Point: hold it, or tap it on and off",
+    also: "pointer show",
+    keys: ["q"],
+    run: ({ teamwork }) => teamwork.togglePointing(),
+    release({ store }, heldMs) {
+      if (heldMs > tapMs) store.pointing.value = false;
+    },
+  },
+  gather: {
+    title: "Call everyone to your side",
+    also: "gather team",
+    keys: ["shift+c"],
+    run: ({ teamwork }) => teamwork.call(),
+  },
+  accept: {
+    title: "Accept the call",
+    keys: ["shift+a"],
+    anywhere: true,
+    when: called,
+    run: ({ teamwork }) => teamwork.answer("accept"),
+  },
+  decline: {
+    title: "Decline the call",
+    keys: ["shift+d"],
+    anywhere: true,
+    when: called,
+    run: ({ teamwork }) => teamwork.answer("decline"),
+  },
+  controls: {
+    title: "Take or free a replay's controls",
+    keys: ["shift+g"],
+    when: ({ store }) => store.company.value.review,
+    run: ({ store, teamwork }) =>
+      teamwork.handControls(teamwork.holdsControls.value ? undefined : store.me.value),
+  },
+  unfollow: {
+    title: "Stop following",
+    keys: [],
+    when: ({ store }) => store.company.value.follows,
+    run: ({ teamwork }) => teamwork.follow(),
+  },
+  dismiss: {
+    title: "Dismiss the broadcast",
+    keys: [],
+    when: ({ chat }) => chat.broadcast.value,
+    run: ({ chat }) => chat.broadcast.value && chat.dismiss(chat.broadcast.value),
+  },
+} satisfies Commands;
+
+export const plan = {
+  plan: {
+    title: "Enlarge the plan, or shrink it",
+    also: "map view overview",
+    keys: ["shift+m"],
+    run({ plan }) {
+      plan.toggleLarge();
+      if (plan.large.value) setTimeout(() => focusOn(ids.plan));
+    },
+  },
+  hidePlan: {
+    title: "Hide the plan, or show it",
+    also: "map view",
+    keys: [],
+    run: ({ plan }) => plan.toggleHidden(),
+  },
+} satisfies Commands;
+
+export const account = {
+  settings: {
+    title: "Open your settings",
+    also: "preferences keys bindings fog sound motion bits bytes zone",
+    keys: ["shift+s"],
+    anywhere: true,
+    run: ({ actions }) => actions.showDialog("settings"),
+  },
+  console: {
+    title: "Open the admin's console",
+    also: "users connections kick broadcast log",
+    keys: ["shift+x"],
+    anywhere: true,
+    when: ({ store }) => store.mayAdminister.value,
+    run: ({ actions }) => actions.showDialog("console"),
+  },
+  signOut: {
+    title: "Sign out",
+    also: "log logout",
+    keys: [],
+    run: ({ store }) => signOut().catch((error) => store.notify(reasonOf(error))),
+  },
+} satisfies Commands;

@@ -1,0 +1,194 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { secondOf } from "../../format/time";
+import { counted, exact } from "../../format/units";
+import { broadcast, type Console, fetchConsole, kick } from "../../net/accounts";
+import { maxLineBytes } from "../../state/chat";
+import { Problem, submitting, useAttempt } from "../attempt";
+import { Choice } from "../choice";
+import { usePage } from "../context";
+import { Modal } from "../modal";
+import { usePolled } from "../polled";
+import { Users } from "./users";
+
+const views = { server: "Server", users: "Users" };
+
+export function AdminConsole() {
+  const [view, setView] = useState<keyof typeof views>("server");
+  return (
+    <Modal
+      title="Console"
+      look="console"
+      aside={<Choice label="What to show" options={views} value={view} onChange={setView} />}
+    >
+      {view === "server" ? <Server /> : <Users />}
+    </Modal>
+  );
+}
+
+function Server() {
+  const { store, actions } = usePage();
+  const { answer: state, problem } = usePolled(fetchConsole);
+  const recording = store.recording.value;
+  if (!state) return problem ? <Problem text={problem} /> : <p class="muted">Loading…</p>;
+  const pooled = state.rooms.filter(({ review, number }) => review === 0 && number > 0).length;
+  const figures = {
+    Connections: `${exact(state.connections.length)} of ${exact(state.max_connections)}`,
+    Replays: `${state.replays} of ${state.max_replays}`,
+    "Pool rooms in use": state.reusable_rooms ? `${pooled} of ${state.reusable_rooms}` : exact(pooled),
+  };
+  return (
+    <div class="console-body">
+      <Problem text={problem && `${problem} What follows is out of date.`} />
+      <dl class="figures">
+        {Object.entries(figures).map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+        <div>
+          <dt>Recorder</dt>
+          <dd class={recording?.state === "record" ? undefined : "warning"} title={recording?.log}>
+            {recording?.state === "record"
+              ? "Recording"
+              : `Stopped${recording?.fault ? `: ${recording.fault}` : ""}`}{" "}
+            <button
+              type="button"
+              class="quiet"
+              onClick={() => [actions.showDialog(null), actions.toggleDrawer("recorder")]}
+            >
+              Open
+            </button>
+          </dd>
+        </div>
+      </dl>
+      <BroadcastForm />
+      <Connections state={state} />
+      <section aria-label="Occupied rooms">
+        <h3>Occupied rooms</h3>
+        <ul class="pool">
+          {state.rooms.map(({ review, number, title, occupants }) => (
+            <li key={`${review} ${number}`}>
+              <span class="muted">
+                {review ? `Replay ${review}, ` : ""}#{number}
+              </span>{" "}
+              <bdi>{title}</bdi> <span class="muted">{counted(occupants, "occupant")}</span>
+            </li>
+          ))}
+        </ul>
+      </section>
+      <Log lines={state.log ?? []} />
+    </div>
+  );
+}
+
+function BroadcastForm() {
+  const attempt = useAttempt();
+  const box = useRef<HTMLInputElement>(null);
+  const [sent, setSent] = useState(false);
+  const send = submitting((field) =>
+    attempt.run(async () => {
+      await broadcast(field("text"));
+      box.current?.form?.reset();
+      setSent(true);
+    }),
+  );
+  return (
+    <form onSubmit={send}>
+      <div class="row">
+        <input
+          ref={box}
+          class="grow"
+          name="text"
+          aria-label="Text to broadcast"
+          placeholder={
+            sent ? "Sent. Everyone has it as a banner." : "A line for everyone, as a banner and in the chat"
+          }
+          required
+          maxLength={maxLineBytes}
+          autocomplete="off"
+        />
+        <button type="submit">Broadcast</button>
+      </div>
+      <Problem text={attempt.problem} />
+    </form>
+  );
+}
+
+function Connections({ state }: { state: Console }) {
+  const { store } = usePage();
+  const attempt = useAttempt();
+  const when = (time: string) => store.zone.value.format(secondOf(time));
+  return (
+    <section>
+      <h3>Connections</h3>
+      <Problem text={attempt.problem} />
+      <div class="scrolls">
+        <table aria-label="Connections">
+          <thead>
+            <tr>
+              {["Name", "Role", "Address", "Transport", "Latency", "Since", "Room", "Moment"].map((title) => (
+                <th key={title} scope="col">
+                  {title}
+                </th>
+              ))}
+              <td />
+            </tr>
+          </thead>
+          <tbody>
+            {state.connections.map(
+              ({ person, name, role, address, transport, latency, since, where, time }) => (
+                <tr key={person}>
+                  <th scope="row">
+                    <bdi>{name}</bdi>
+                  </th>
+                  {[
+                    role,
+                    address,
+                    transport,
+                    `${exact(latency)} ms`,
+                    when(since),
+                    where.text,
+                    time ? when(time) : "Live",
+                  ].map((text, column) => (
+                    <td key={column}>{text}</td>
+                  ))}
+                  <td>
+                    {person === store.me.value ? (
+                      <span class="muted">you</span>
+                    ) : (
+                      <button
+                        type="button"
+                        class="small"
+                        aria-label={`Kick ${name}`}
+                        title="Disconnect them until they reload the page"
+                        onClick={() => attempt.run(() => kick(person))}
+                      >
+                        Kick
+                      </button>
+                    )}
+                  </td>
+                </tr>
+              ),
+            )}
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}
+
+function Log({ lines }: { lines: string[] }) {
+  const box = useRef<HTMLPreElement>(null);
+  const text = lines.join("\n");
+  useLayoutEffect(() => box.current?.scrollTo(0, box.current.scrollHeight), [text]);
+  return (
+    <section aria-label="The server's log">
+      <h3>The server's log</h3>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long log must scroll by keyboard */}
+      <pre class="scrolls" ref={box} tabIndex={0}>
+        <code>{text || "The server has printed nothing."}</code>
+      </pre>
+    </section>
+  );
+}

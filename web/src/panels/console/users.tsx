@@ -1,0 +1,116 @@
+import { useRef, useState } from "preact/hooks";
+import { secondOf } from "../../format/time";
+import { addUser, fetchUsers, removeUser } from "../../net/accounts";
+import { Problem, submitting, useAttempt } from "../attempt";
+import { usePage } from "../context";
+import { usePolled } from "../polled";
+
+const roles = {
+  viewer: "Viewer: looks and chats",
+  operator: "Operator: also tags, moves and blocks",
+  admin: "Admin: also records, and manages users",
+};
+
+export function Users() {
+  const { store } = usePage();
+  const attempt = useAttempt();
+  const form = useRef<HTMLFormElement>(null);
+  const [changes, setChanges] = useState(0);
+  const [added, setAdded] = useState<{ name: string; token: string }>();
+  const [doomed, setDoomed] = useState<string>();
+  const { answer: users, problem } = usePolled(fetchUsers, changes);
+
+  const add = submitting((field) =>
+    attempt.run(async () => {
+      setAdded(await addUser(field("name"), field("role")));
+      form.current?.reset();
+      setChanges(changes + 1);
+    }),
+  );
+  const remove = (name: string) =>
+    attempt.run(async () => {
+      await removeUser(name);
+      if (added?.name === name) setAdded(undefined);
+      setChanges(changes + 1);
+    });
+  return (
+    <div class="console-body">
+      <form class="row" ref={form} onSubmit={add}>
+        <input
+          class="grow"
+          name="name"
+          aria-label="The new user's name"
+          placeholder="A new user's name"
+          required
+          maxLength={32}
+          autocomplete="off"
+        />
+        <select name="role" aria-label="The new user's role">
+          {Object.entries(roles).map(([role, text]) => (
+            <option key={role} value={role}>
+              {text}
+            </option>
+          ))}
+        </select>
+        <button type="submit" class="primary" disabled={attempt.busy}>
+          Add the user
+        </button>
+      </form>
+      <Problem text={attempt.problem ?? problem} />
+      {added && (
+        <div class="token" role="status">
+          <span>
+            The token of{" "}
+            <b>
+              <bdi>{added.name}</bdi>
+            </b>
+            . Copy it now: it is shown only once.
+          </span>
+          <input
+            readOnly
+            aria-label="Token"
+            value={added.token}
+            onFocus={({ currentTarget }) => currentTarget.select()}
+          />
+        </div>
+      )}
+      <table aria-label="Users">
+        <thead>
+          <tr>
+            <th scope="col">Name</th>
+            <th scope="col">Role</th>
+            <th scope="col">Added</th>
+            <td />
+          </tr>
+        </thead>
+        <tbody>
+          {users?.map(({ name, role, added: since, added_by, built_in }) => (
+            <tr key={name}>
+              <th scope="row">
+                <bdi>{name}</bdi>
+              </th>
+              <td>{role}</td>
+              <td>
+                {built_in ? "The first administrator" : since && store.zone.value.format(secondOf(since))}
+                {added_by && ` by ${added_by}`}
+              </td>
+              <td>
+                {!built_in && (
+                  <button
+                    type="button"
+                    class={doomed === name ? "small warning" : "small"}
+                    aria-label={doomed === name ? `Really remove ${name}` : `Remove ${name}`}
+                    onClick={() => (doomed === name ? remove(name) : setDoomed(name))}
+                    onBlur={() => setDoomed(undefined)}
+                  >
+                    {doomed === name ? "Really remove" : "Remove"}
+                  </button>
+                )}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

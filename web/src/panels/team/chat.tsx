@@ -1,0 +1,124 @@
+import { Clock, SendHorizontal } from "lucide-preact";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { rfc3339, secondOf } from "../../format/time";
+import type { ChatLine } from "../../protocol/team";
+import { maxLineBytes } from "../../state/chat";
+import { Problem, submitting, useAttempt } from "../attempt";
+import { usePage } from "../context";
+import { IconButton } from "../icon-button";
+import { ids } from "../ids";
+import { Linked } from "./linked";
+
+/** Within so many pixels of the end, the list follows new lines. */
+const nearEnd = 30;
+
+export function ChatLines() {
+  const { store, chat } = usePage();
+  const list = useRef<HTMLDivElement>(null);
+  const atEnd = useRef(true);
+  const [lines, zone] = [store.chat.value, store.zone.value];
+  useLayoutEffect(() => {
+    if (atEnd.current) list.current?.scrollTo(0, list.current.scrollHeight);
+    chat.markRead();
+  }, [lines]);
+
+  const rows = useMemo(() => {
+    const days = lines.map(({ time }) => zone.parts(secondOf(time)).date);
+    return lines.map((line, index) => (
+      <Line key={line.id} line={line} day={days[index] === days[index - 1] ? undefined : days[index]} />
+    ));
+  }, [lines, zone]);
+  return (
+    <div
+      class="chat-lines"
+      ref={list}
+      role="log"
+      aria-label="Chat"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a long list must scroll by keyboard
+      tabIndex={0}
+      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
+        atEnd.current = scrollHeight - scrollTop - clientHeight < nearEnd;
+      }}
+    >
+      {rows}
+    </div>
+  );
+}
+
+function Line({ line, day }: { line: ChatLine; day?: string }) {
+  const { clock } = usePage().store.zone.value.parts(secondOf(line.time));
+  return (
+    <>
+      {day && <h3>{day}</h3>}
+      <p class="chat-line" data-kind={line.kind}>
+        <time dateTime={line.time} title={clock}>
+          {clock.slice(0, 5)}
+        </time>
+        <Words line={line} />
+      </p>
+    </>
+  );
+}
+
+export function Words({ line: { kind, user, text, time } }: { line: ChatLine }) {
+  return (
+    <span>
+      {kind !== "notice" && (
+        <b>
+          <bdi>{user}</bdi>
+          {kind === "broadcast" && " to everyone"}{" "}
+        </b>
+      )}
+      <Linked text={text} written={time} />
+    </span>
+  );
+}
+
+export function ChatBox() {
+  const { store, chat } = usePage();
+  const attempt = useAttempt();
+  const addTime = () => {
+    chat.draft.value = `${chat.draft.value.trimEnd()} ${rfc3339(store.second.value)} `.trimStart();
+    document.getElementById(ids.chat)?.focus();
+  };
+  return (
+    <form class="chat-box" onSubmit={submitting(() => attempt.run(() => chat.send()))}>
+      <Problem text={attempt.problem} />
+      <div class="row">
+        <input
+          id={ids.chat}
+          class="grow"
+          aria-label="Message"
+          placeholder="Write to everyone. Addresses and times become links."
+          autocomplete="off"
+          maxLength={maxLineBytes}
+          value={chat.draft.value}
+          data-first
+          onInput={({ currentTarget }) => {
+            chat.draft.value = currentTarget.value;
+            attempt.forget();
+          }}
+        />
+        <IconButton icon={Clock} label="Add the second that is shown" onClick={addTime} />
+        <button type="submit" class="icon" aria-label="Send" title="Send (Enter)">
+          <SendHorizontal />
+        </button>
+      </div>
+    </form>
+  );
+}
+
+/** What was said just before the second that a replay shows. */
+export function Subtitles() {
+  const { store } = usePage();
+  const lines = store.replaying.value ? store.echoes.value : [];
+  return (
+    <section class="subtitles" aria-label="Said at this time">
+      {lines.map((line) => (
+        <p key={line.id} data-kind={line.kind}>
+          <Words line={line} />
+        </p>
+      ))}
+    </section>
+  );
+}
