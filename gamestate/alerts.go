@@ -15,6 +15,11 @@ type Alert struct {
 	Summary string `json:"summary"`
 	Room    string `json:"room"` // the refs that show its object
 	Select  string `json:"select,omitempty"`
+	Muted   bool   `json:"muted,omitempty"` // by maintenance
+
+	// Of an Effect: Quiet says that it is only for the log, and Overdue that it is
+	// the first that people hear of the alert.
+	Quiet, Overdue bool `json:"-"`
 }
 
 func (Alert) effect() {}
@@ -34,10 +39,11 @@ func DescribeAlert(alert detect.Alert, directory *hosts.Directory) Alert {
 
 // announce tells of an alert whose state has changed.
 func (w *World) announce(alert Alert) {
-	switch w.cause(alert); alert.State {
-	case detect.Open:
+	switch w.cause(alert); {
+	case alert.Quiet:
+	case alert.State == detect.Open, alert.Overdue:
 		w.notice("Alert: " + alert.Title)
-	case detect.Acknowledged:
+	case alert.State == detect.Acknowledged:
 		w.notice(alert.AcknowledgedBy + " acknowledged: " + alert.Title)
 	}
 }
@@ -52,7 +58,9 @@ func (Alerted) apply(*World) {}
 func (w *World) Alerts() []Alert {
 	var alerts []Alert
 	for _, alert := range w.detectors.Alerts() {
-		alerts = append(alerts, DescribeAlert(alert, w.Directory()))
+		described := DescribeAlert(alert, w.Directory())
+		described.Muted = w.isMuted(alert.ID)
+		alerts = append(alerts, described)
 	}
 	return alerts
 }

@@ -111,7 +111,7 @@ func (d *display) put(r *hierarchy.Reading, known *[view.FirstArc]object) *view.
 	*entity = view.Entity{
 		Kind:        kind,
 		Label:       o.label.ID,
-		Marks:       stage.world.blockMarks(r.ID),
+		Marks:       stage.world.blockMarks(r.ID) | stage.world.muteMark(r.ID),
 		Position:    stage.positionOf(r.ID, d.scene.floor, spot.Position),
 		In:          figureOf(r.Rate.Bits(hierarchy.In)),
 		Out:         figureOf(r.Rate.Bits(hierarchy.Out)),

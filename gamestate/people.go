@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/flowhall/flowhall/gamestate/view"
+	"github.com/flowhall/flowhall/maps/objects"
 )
 
 // maxPeople is the most that a World remembers at once, twice what a server
@@ -81,6 +82,7 @@ func (l Left) apply(w *World) {
 	if !w.isConnected(l.User) {
 		w.notice(l.User + " left")
 	}
+	w.fallBack(func(state *objects.State) bool { return state.Holder != 0 && state.Holder == uint32(l.Person) })
 }
 
 // Entered says that someone changed room or selection, given as refs.

@@ -33,6 +33,8 @@ type scene struct {
 	uplink  *view.Uplink
 	path    []view.Link
 	scales  []view.Scale
+
+	fittings fittings
 }
 
 func (s *Stage) newScene(number int, virtual rooms.Virtual, floor *maps.Floor) *scene {

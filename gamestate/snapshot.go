@@ -89,6 +89,7 @@ func parseSetup(snapshot []byte) (s setup, rest []byte, err error) {
 	}
 	s.People = s.People[:min(len(s.People), maxPeople)]
 	s.Metrics = s.Metrics[:min(len(s.Metrics), MaxMetrics)]
+	s.Objects, s.Muted = s.Objects[:min(len(s.Objects), maxObjectStates)], s.Muted[:min(len(s.Muted), maxObjectStates)]
 	s.Chat = s.Chat[:min(len(s.Chat), maxChatLines)]
 	for i, line := range s.Chat {
 		s.Chat[i].User, s.Chat[i].Kind, s.Chat[i].Text = clippedTo(line.User, 2*maxNameLen), clipped(line.Kind), clippedTo(line.Text, MaxChatText+len("…"))

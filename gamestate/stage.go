@@ -29,6 +29,7 @@ type Stage struct {
 
 	positions *Positions // laid over the World's, or nil
 	watch     watch
+	webhooks  []string
 	sifted    int // flows that filters have looked at in this tick
 }
 
@@ -94,6 +95,8 @@ func (s *Stage) do(v *Visitor, command view.Command) error {
 		return s.open(v, command.Label)
 	case view.Exit:
 		return s.exit(v)
+	case view.Beam:
+		return s.beam(v, command.Object)
 	case view.Respawn:
 		return s.move(v, rooms.Virtual{}, selection{})
 	case view.Select:

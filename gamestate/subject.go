@@ -34,7 +34,7 @@ func subjectOf(world *World, id, room hierarchy.ID) *view.Subject {
 			s.Links = append(s.Links, view.Link{Text: "Go to " + placeCaption(directory, peer).title, Room: peer.String(), Select: s.Ref})
 		}
 	}
-	s.Facts = append(s.Facts, world.blockFacts(id)...)
+	s.Facts = append(append(s.Facts, world.muteFacts(id)...), world.blockFacts(id)...)
 	return s
 }
 

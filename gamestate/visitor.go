@@ -31,11 +31,13 @@ type Visitor struct {
 	rows     []view.Slot
 	picker   *filter.Filter
 	grip     *grip
+	arrival  string // the destination that a beam led to
 
 	// The last Frame, and what it was made from.
 	last          view.Frame
 	shown         *display
 	edition       int
+	fitted        version
 	looked, chose bool
 	rosterChanges int
 	rosterAge     int
@@ -103,6 +105,7 @@ func (v *Visitor) frame(online int) view.Frame {
 	f, scene, shown := &v.last, v.scene, v.scene.displayFor(v.picker)
 	f.Scenery, f.People, f.Ghosts = shown.entities(), scene.people(), scene.ghosts
 	f.Summary, f.Uplink, f.Filter = scene.summary, scene.uplink, shown.sieve
+	f.Objects = scene.objectsFor(v)
 	f.Self, f.Eye = view.FirstPerson+view.Slot(v.seat), v.camera.Eye
 	if f.Room == nil || !slices.Equal(f.Room.Path, scene.path) || !slices.Equal(f.Room.Scales, scene.scales) {
 		f.Room = v.room()
@@ -132,7 +135,7 @@ func (v *Visitor) room() *view.Room {
 	room := &view.Room{
 		Visit: v.visit, Ref: v.scene.virtual.String(), Level: level.String(), Path: v.scene.path,
 		Floor: v.scene.floor.Name + "." + v.scene.stage.plan.Hash, Layout: "rank", Seat: v.seat,
-		Scales: v.scene.scales,
+		Scales: v.scene.scales, Arrival: v.arrival,
 	}
 	if level == hierarchy.Network {
 		room.Level = "lobby"

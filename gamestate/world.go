@@ -11,6 +11,7 @@ import (
 	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
 	"github.com/flowhall/flowhall/maps"
+	"github.com/flowhall/flowhall/maps/objects"
 )
 
 // Rules is the version of what Step does. It grows with any change that gives
@@ -27,7 +28,10 @@ type World struct {
 
 	// These let a Stage see that something changed. They are no part of the state.
 	changes, peopleChanges uint64
-	effects                []Effect // of the Step under way
+
+	// Of the Step under way.
+	effects      []Effect
+	mutesInDoubt bool
 }
 
 // setup is all of a World's state but its traffic.
@@ -40,6 +44,8 @@ type setup struct {
 	Positions Positions       `json:"positions,omitzero"`
 	Chat      []view.ChatLine `json:"chat,omitempty"`
 	Blocks    blocks          `json:"blocks,omitzero"`
+	Objects   []objects.State `json:"objects,omitempty"` // by address
+	Muted     []mutedAlert    `json:"muted,omitempty"`
 }
 
 // NewWorld returns a World that has seen nothing, with the default settings.
@@ -79,7 +85,11 @@ func (w *World) Step(message Message) (effects []Effect) {
 		w.changes++
 	}
 	for _, alert := range w.detectors.News() {
-		w.announce(DescribeAlert(alert, w.Directory()))
+		w.announce(w.muffle(DescribeAlert(alert, w.Directory())))
+	}
+	if w.mutesInDoubt {
+		w.reviewMutes()
+		w.mutesInDoubt = false
 	}
 	effects, w.effects = w.effects, nil
 	return effects
@@ -101,6 +111,8 @@ func (t Tick) apply(w *World) {
 	w.tree.Advance(int64(t))
 	w.detectors.Advance(int64(t))
 	w.advanceBlocks()
+	w.expireObjects()
+	w.mutesInDoubt = true // an alert's target may have grown
 }
 
 // Traffic counts a Batch and learns its names. The World does not keep it.
@@ -110,6 +122,7 @@ func (t Traffic) apply(w *World) {
 	w.tree.Add(t.Batch)
 	w.detectors.Add(t.Batch)
 	w.advanceBlocks()
+	w.expireObjects()
 	w.watchBlocks(t.Batch)
 	for _, name := range t.Names {
 		w.learned.AddName(name, w.Now())

@@ -10,7 +10,7 @@ const maxReach = 10_240
 
 // buildFloor makes a room's Floor: first in the map's coordinates, then moved to its origin.
 func (c *compiler) buildFloor(r *room) {
-	f := &Floor{Name: r.name, Exits: slices.Clone(r.exits), Lights: r.lights}
+	f := &Floor{Name: r.name, Level: int(r.level), Exits: slices.Clone(r.exits), Lights: r.lights}
 	r.floor = f
 	s := c.standUp(r, f)
 	c.work.spend(len(f.Places) * len(f.Places))
@@ -43,6 +43,9 @@ func (c *compiler) buildFloor(r *room) {
 	f.Box = c.furnish(r, f, reach).union(used.padded(objectRadius, 0, 2*playerHeight))
 	for _, exit := range f.Exits {
 		f.Box = f.union(exit)
+	}
+	for _, fitting := range r.fittings {
+		f.Box = f.union(c.fit(fitting, s, reach))
 	}
 	if r.bounds != nil {
 		f.Box = r.bounds.box.union(used)

@@ -50,7 +50,7 @@ func (c *compiler) compile(parsed []mapfile.Entity) *Plan {
 	plan := &Plan{Show: c.show()}
 	weather := c.weather()
 	for _, step := range []func(){
-		c.shape, c.findRooms, c.encloseRooms, c.housePlaces, c.linkRooms, c.connectTeleporters,
+		c.shape, c.findRooms, c.encloseRooms, c.housePlaces, c.linkRooms, c.connectTeleporters, c.houseObjects,
 		c.shareGeometry, c.shareLights, c.checkNumbers, c.checkReusableRooms,
 	} {
 		if step(); c.overLimit() {
@@ -64,6 +64,7 @@ func (c *compiler) compile(parsed []mapfile.Entity) *Plan {
 		r.floor.Weather = weather
 		plan.Floors = append(plan.Floors, r.floor)
 	}
+	c.wireObjects()
 	c.pinPlaces()
 	c.chooseFloors(plan)
 	return plan

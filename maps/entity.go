@@ -18,9 +18,10 @@ type entity struct {
 	faults    *faultList
 
 	origin Vector
-	box    Box   // of its brushes, or else its origin
-	id     int   // of a host entity
-	room   *room // that it stands in, once that is known
+	box    Box      // of its brushes, or else its origin
+	pieces []*piece // of a shared object, which are no part of its room
+	id     int      // of a host entity
+	room   *room    // that it stands in, once that is known
 }
 
 // pair returns the first pair with that key, in any letter case, or an empty one.

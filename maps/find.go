@@ -39,7 +39,7 @@ func (c *compiler) findRooms() {
 func (c *compiler) nameDestinations() {
 	for _, e := range c.entities {
 		name := e.name("targetname")
-		if name == "" || e.class == schema.World {
+		if name == "" || e.class == schema.World || e.isObject() {
 			continue
 		}
 		switch earlier := c.named[name]; {

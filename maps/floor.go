@@ -1,6 +1,10 @@
 package maps
 
-import "net/netip"
+import (
+	"net/netip"
+
+	"github.com/flowhall/flowhall/maps/objects"
+)
 
 // MaxPlaces is the most places of one Floor.
 const MaxPlaces = 256
@@ -10,6 +14,8 @@ const MaxPlaces = 256
 type Floor struct {
 	Name string `json:"name"` // differs from that of the Plan's other floors, and has no dot
 	Box
+	// Level is 0 for the lobby, 1 for a subnet's room and 2 for a host's; -1 if nothing leads to it.
+	Level int `json:"-"`
 	// Origin is in the map's coordinates. Reusable rooms have theirs at the same
 	// spot among their places.
 	Origin Vector `json:"-"`
@@ -28,6 +34,10 @@ type Floor struct {
 	Others  Vector  `json:"others"`  // where the room's "others" stands when all are taken
 	Spacing float64 `json:"spacing"` // the usual distance between two places
 	Grid    *Grid   `json:"grid"`    // nil unless the places are one grid
+
+	// Objects are those of Wiring that are seen, in the same order.
+	Objects []Object      `json:"objects"`
+	Wiring  *objects.Room `json:"-"`
 
 	Weather
 }

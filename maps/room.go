@@ -55,6 +55,7 @@ type room struct {
 	hosts, grids []*entity
 	exits        []Box
 	teleports    []teleport
+	fittings     []*fitting
 	pieces       []*piece
 	own          []*piece // those that no neighbour has a part of
 	box          Box

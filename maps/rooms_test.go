@@ -16,7 +16,7 @@ func TestHall(t *testing.T) {
 	}
 	checkPromises(t, plan)
 	for name, f := range map[string]*Floor{"lobby": plan.Lobby, "subnet": plan.Subnet, "host": plan.Host} {
-		if gates := min(1, strings.Index("lobby subnet host", name)); f.Name != name || len(f.Solids) != 9+3*gates || len(f.Lights) != 1 || len(f.Exits) != gates {
+		if gates := min(1, strings.Index("lobby subnet host", name)); f.Name != name || len(f.Solids) != map[string]int{"lobby": 9, "subnet": 16, "host": 12}[name] || len(f.Lights) != 1 || len(f.Exits) != gates {
 			t.Errorf("%s is %s, with %d brushes, %d lights and exits %v", name, f.Name, len(f.Solids), len(f.Lights), f.Exits)
 		}
 		if f.Spawn != (Spawn{Vector{0, -1152, 0}, 90}) || f.Grid.Place(15, 15) != (Vector{960, -960, 0}) || f.Places[0].Position != (Vector{-64, 64, 0}) {

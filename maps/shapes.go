@@ -24,12 +24,17 @@ func (c *compiler) shape() {
 	for _, e := range c.entities {
 		drawn := e.class == schema.World || e.class == nil && !e.isAny(volumes)
 		solid := !e.isAny(passables)
+		if e.isObject() {
+			solid = e.class.Object.Solid
+		}
 		box := nothing
 		keep := func(p *piece, line int, kind string) {
 			if p == nil {
 				c.warnings.add(line, "this %s and is left out; delete it or draw it again", kind)
 			} else if box = box.union(p.Box); drawn && len(p.surfaces)+len(p.solids) > 0 {
 				c.pieces = append(c.pieces, p)
+			} else if e.isObject() && len(p.surfaces)+len(p.solids) > 0 {
+				e.pieces = append(e.pieces, p)
 			}
 		}
 		for _, brush := range e.Brushes {

@@ -134,6 +134,7 @@ func (a *app) record(ctx context.Context) error {
 func (a *app) run(ctx context.Context) error {
 	house, err := hall.NewHouse(hall.Config{
 		Source: a.source, Live: a.live, Opened: a.opened, Plan: a.plan, ForcePlan: a.Map != "", Keeper: a.keeper, Warn: a.warn,
+		Webhooks: a.webhookNames(),
 	})
 	if err != nil {
 		return err
@@ -145,6 +146,8 @@ func (a *app) run(ctx context.Context) error {
 	a.live.OnEffect(func(effect gamestate.Effect) {
 		if alert, ok := effect.(gamestate.Alert); ok {
 			notifier.Alert(alert)
+		} else if call, ok := effect.(gamestate.Call); ok {
+			notifier.Call(call)
 		}
 		a.performBlocking(effect)
 	})

@@ -59,7 +59,7 @@ func (h *House) admit(session *netcode.Session, identity view.Identity, peer Pee
 		session: session, name: name, visitor: gamestate.NewVisitor(h.lastPerson, name, identity.Role),
 		actor:    gamestate.Actor{Person: h.lastPerson, User: identity.User},
 		welcome:  view.Welcome{Identity: identity, Person: h.lastPerson, Name: name, Source: h.config.Source, Opened: h.config.Opened != nil},
-		outcomes: make(chan outcome, maxAwaited), chatter: rate.NewLimiter(1, chatBurst),
+		outcomes: make(chan outcome, maxAwaited), chatter: rate.NewLimiter(1, chatBurst), worker: rate.NewLimiter(workRate, workBurst),
 	}
 	g.standing.Store(&standing{Connection: Connection{
 		Member: view.Member{Person: h.lastPerson, Name: name, Role: identity.Role},

@@ -39,6 +39,8 @@ func (h *hall) do(g *guest, command view.Command, now time.Time) (moved bool, re
 		return h.steer(g, command)
 	case view.Drag, view.Place:
 		return false, h.place(g, command)
+	case view.Work:
+		return false, h.work(g, command, now)
 	case view.Say:
 		return false, h.say(g, command, now)
 	case view.Visit:

@@ -34,6 +34,8 @@ type guest struct {
 	tie      tie
 	calledAt time.Time
 	chatter  *rate.Limiter
+	worker   *rate.Limiter
+	motion   motion
 	company  *view.Company
 	latency  *view.Latency
 

@@ -21,6 +21,8 @@ type programme interface {
 	world() *gamestate.World
 	plan() *maps.Plan
 	clock() view.Clock
+	// moment returns the World's time in seconds at one of the wall clock, and how fast it runs.
+	moment(now time.Time) (seconds, rate float64)
 }
 
 // An arrival is a guest on their way into a hall.
@@ -83,8 +85,11 @@ func (h *hall) dress() {
 	if plan := h.show.plan(); plan != h.plan {
 		old := h.stage
 		h.plan, h.stage = plan, gamestate.NewStage(h.show.world(), plan, h.house.labels, MaxGuests)
-		if h.playback != nil {
+		if h.stage.SetWebhooks(h.house.config.Webhooks); h.playback != nil {
 			h.stage.ShowGhosts()
+		}
+		if !h.private() && (h.playback != nil) == (h.house.config.Opened != nil) {
+			h.house.homePlan.Store(plan)
 		}
 		for _, g := range h.guests {
 			room, selected := g.visitor.Whereabouts()
@@ -250,5 +255,6 @@ func (h *hall) showFrame(g *guest, commanded bool, replies []view.Reply) {
 	}
 	frame.Welcome, frame.Replies, frame.Map = &g.welcome, replies, h.house.mapStatus.Load()
 	frame.Clock, frame.Recording, frame.Sources = h.clock, h.recording, h.house.sources.Load()
+	frame.Motion = g.motion.update(g.visitor, frame.Room.Visit, h.show, time.Now())
 	g.session.Show(frame)
 }

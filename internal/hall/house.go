@@ -43,6 +43,7 @@ type Config struct {
 	Plan      *maps.Plan
 	ForcePlan bool // replays use Plan too, rather than the map that they recorded
 	Keeper    *Keeper
+	Webhooks  []string // the names of those that objects may call
 	Warn      func(string)
 }
 
@@ -60,11 +61,13 @@ type House struct {
 	team      atomic.Pointer[view.Team]
 	chat      atomic.Pointer[[]view.ChatLine]
 	plan      atomic.Pointer[maps.Plan] // the server's own
+	homePlan  atomic.Pointer[maps.Plan]
 	mapStatus atomic.Pointer[view.Map]
 
 	present    *present
 	live, home *hall
 	teamDue    time.Time // the live hall's
+	allowances allowances
 	replays    atomic.Int32
 	lastReview atomic.Uint32
 	halls      sync.WaitGroup // but for the live one
@@ -88,6 +91,10 @@ func NewHouse(config Config) (*House, error) {
 	h.plan.Store(config.Plan)
 	h.mapStatus.Store(&view.Map{Name: config.Plan.Name})
 	h.present = newPresent(config.Live, &h.plan)
+	h.allowances = newAllowances(config.Webhooks)
+	if missing := config.Live.World().ObjectsMissingFrom(config.Plan); missing != nil { // the map changed while the server was down
+		h.Post(missing)
+	}
 	h.live = newHall(h, h.present)
 	h.home = h.live
 	if config.Opened != nil {

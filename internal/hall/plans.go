@@ -34,6 +34,9 @@ func (h *House) SetPlan(plan *maps.Plan) {
 			h.plans.Add(former.Hash, former)
 			h.plan.Store(plan)
 			step(MapMessage(plan))
+			if missing := world.ObjectsMissingFrom(plan); missing != nil {
+				step(missing)
+			}
 		}
 		step(keeper.Positions())
 		h.mapStatus.Store(&view.Map{Name: plan.Name})

@@ -66,6 +66,13 @@ func (p *playback) clock() view.Clock {
 	}
 }
 
+func (p *playback) moment(now time.Time) (seconds, rate float64) {
+	if p.state != playing || p.lastTick.IsZero() {
+		return p.cursor, 0
+	}
+	return p.cursor + p.speed*now.Sub(p.lastTick).Seconds(), p.speed
+}
+
 func checkSteering(command view.Command) error {
 	switch speed := math.Abs(command.Speed); {
 	case command.Action == view.Seek && command.Time.IsZero():

@@ -83,6 +83,10 @@ func (p *present) clock() view.Clock {
 	return view.Clock{Mode: "live", State: playing, Time: time.Unix(p.world().Now(), 0).UTC()}
 }
 
+func (p *present) moment(now time.Time) (seconds, rate float64) {
+	return float64(now.Add(-time.Second-grace).UnixMilli()) / 1000, 1
+}
+
 func (p *present) advance(now time.Time) {
 	// Nothing was heard before now, so no earlier second may count as recorded.
 	if !p.live.Begun() && now.Unix() > p.world().Now() {

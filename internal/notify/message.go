@@ -12,7 +12,7 @@ import (
 	"github.com/flowhall/flowhall/internal/safetext"
 )
 
-const leftOutEvent = "left_out"
+const leftOutEvent, objectEvent = "left_out", "object"
 
 // A message is the body of the JSON format.
 type message struct {
@@ -20,11 +20,14 @@ type message struct {
 	Sent    time.Time        `json:"sent"` // is signed, so that a receiver can refuse an old body
 	Link    string           `json:"link,omitempty"`
 	Alert   *gamestate.Alert `json:"alert,omitempty"`
+	Object  *gamestate.Call  `json:"object,omitempty"`
 	LeftOut int              `json:"left_out,omitempty"`
 }
 
 func (m message) subject() string {
-	if m.Alert == nil {
+	if m.Object != nil {
+		return "the call of the object " + m.Object.Object
+	} else if m.Alert == nil {
 		return "the count of what was left out"
 	}
 	return fmt.Sprintf("alert %s (%s)", m.Alert.ID, m.Event)
@@ -32,6 +35,9 @@ func (m message) subject() string {
 
 func (m message) encode(format, base string) ([]byte, error) {
 	m.Sent, m.Link = time.Now().UTC().Truncate(time.Second), link(base, m.Alert)
+	if m.Object != nil && base != "" {
+		m.Link += readable.Replace("#room=" + url.QueryEscape(m.Object.Room))
+	}
 	if format == config.Slack {
 		return json.Marshal(m.forSlack())
 	}
@@ -69,7 +75,9 @@ var slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 // like show only the text, and read markup and mentions there whatever they are told.
 func (m message) forSlack() object {
 	headline, detail := fmt.Sprintf("Too many alerts at once. Messages left out: %d.", m.LeftOut), ""
-	if m.Alert != nil {
+	if m.Object != nil {
+		headline = m.Object.User + " " + m.Object.What + "."
+	} else if m.Alert != nil {
 		word := map[string]string{config.Opened: "Alert", config.Acknowledged: "Acknowledged", config.Closed: "Over"}[m.Event]
 		if m.Event == config.Acknowledged && m.Alert.AcknowledgedBy != "" {
 			word += " by " + m.Alert.AcknowledgedBy

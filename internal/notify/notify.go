@@ -1,4 +1,4 @@
-// Package notify tells webhooks of alerts. Only a live server makes a Notifier.
+// Package notify tells webhooks of alerts and of shared objects. Only a live server makes a Notifier.
 package notify
 
 import (
@@ -44,9 +44,23 @@ var eventOf = map[detect.State]string{detect.Open: config.Opened, detect.Acknowl
 // concurrent use.
 func (n *Notifier) Alert(alert gamestate.Alert) {
 	event := eventOf[alert.State]
+	if alert.Quiet {
+		return
+	} else if alert.Overdue {
+		event = config.Opened
+	}
 	for _, h := range n.hooks {
 		if h.Wants(string(alert.Kind), event) {
 			h.offer(message{Event: event, Alert: &alert})
+		}
+	}
+}
+
+// Call queues a deed for the one webhook that it names, whatever alerts that wants.
+func (n *Notifier) Call(call gamestate.Call) {
+	for _, h := range n.hooks {
+		if h.Name == call.Webhook {
+			h.offer(message{Event: objectEvent, Object: &call})
 		}
 	}
 }

@@ -32,6 +32,7 @@ type AlertMark struct {
 	End    time.Time    `json:"end"`
 	Room   string       `json:"room"`
 	Select string       `json:"select,omitempty"`
+	Muted  bool         `json:"muted,omitempty"`
 }
 
 // An alertNote is the last that a stretch tells of an alert.
@@ -46,7 +47,7 @@ func (s *stretch) noteAlert(a gamestate.Alerted, offset int64) {
 		s.alerts = map[string]alertNote{}
 	}
 	if _, known := s.alerts[a.ID]; known || len(s.alerts) < maxStretchAlerts {
-		mark := AlertMark{a.ID, a.Kind, a.State, a.Title, a.Start, a.Raised, a.End, a.Room, a.Select}
+		mark := AlertMark{a.ID, a.Kind, a.State, a.Title, a.Start, a.Raised, a.End, a.Room, a.Select, a.Muted}
 		s.alerts[a.ID] = alertNote{AlertMark: mark, Offset: offset}
 	}
 }

@@ -116,6 +116,9 @@ func words(message gamestate.Message) string {
 	case gamestate.Moved:
 		return fmt.Sprintf("stood at %v, with the camera at %v", m.Body, m.Eye)
 	case gamestate.Alerted:
+		if m.Muted {
+			m.State += ", muted"
+		}
 		return fmt.Sprintf("%s (%s): %s. %s", m.ID, m.State, m.Title, m.Summary)
 	case gamestate.Positions:
 		return fmt.Sprintf("%d saved in %s", len(m.List), m.Folder)

@@ -40,6 +40,8 @@ const (
 	blockingID
 	incidentID
 	endedID
+	workedID
+	droppedID
 )
 
 // maxUnpacked is the most bytes that a compressed body may hold.
@@ -72,6 +74,8 @@ var jsonKinds = []jsonKind{
 	{blockingID, "block", gamestate.Blocking{}, false},
 	{incidentID, "incident", gamestate.IncidentNoted{}, true},
 	{endedID, "end", gamestate.Ended{}, false},
+	{workedID, "object", gamestate.Worked{}, false},
+	{droppedID, "drop", gamestate.ObjectsDropped{}, true},
 }
 
 func jsonKindOf(id aar.MessageID) (jsonKind, bool) {

@@ -73,6 +73,7 @@ type Result struct {
 	Room   string `json:"room,omitempty"`
 	Select string `json:"select,omitempty"`
 	Filter string `json:"filter,omitempty"`
+	Object string `json:"object,omitempty"` // of a beam: its destination
 	// Present says that it has traffic at the asker's moment. Otherwise Time is when
 	// it was last seen before that, or else first seen after, or zero.
 	Present bool      `json:"present"`

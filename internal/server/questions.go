@@ -89,5 +89,6 @@ func (s *Server) search(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, http.StatusInternalServerError, err.Error())
 		return
 	}
+	found.AddBeams(s.House.HomePlan(), parameters.Get("q"))
 	answer(w, http.StatusOK, found)
 }

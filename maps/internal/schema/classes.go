@@ -2,8 +2,8 @@ package schema
 
 import "slices"
 
-// Classes is all of them, in the order of docs/map-keys.md.
-var Classes = []*Class{World, Host, Start, Destination, Teleporter, Room, Grid, Light}
+// fixedClasses are all but those of shared objects.
+var fixedClasses = []*Class{World, Host, Start, Destination, Teleporter, Room, Grid, Light}
 
 // gameKeys are those of games that come near one of ours.
 var gameKeys = []string{"targetname", "angles", "mangle", "zoom", "roomtype", "fog_color", "fog_colour", "fog_distance"}

@@ -34,7 +34,7 @@ func (c *Class) edited() []Key {
 func FGD() string {
 	var out strings.Builder
 	out.WriteString("// Flowhall's entities\n")
-	for _, class := range Classes {
+	for _, class := range Classes() {
 		out.WriteString("\n")
 		if b := class.Box; class.isPoint() {
 			fmt.Fprintf(&out, "@PointClass size(%d %d %d, %d %d %d)", b[0], b[1], b[2], b[3], b[4], b[5])
@@ -74,7 +74,7 @@ func (k *Key) fgd() string {
 func ENT() string {
 	var out strings.Builder
 	out.WriteString("<?xml version=\"1.0\"?>\n<!-- Flowhall's entities -->\n<classes>\n")
-	for _, class := range Classes {
+	for _, class := range Classes() {
 		element, box := "group", ""
 		if class.isPoint() {
 			element, box = "point", fmt.Sprintf(` box="%s"`, strings.Trim(fmt.Sprint(class.Box), "[]"))

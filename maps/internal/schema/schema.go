@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/flowhall/flowhall/maps/objects"
 )
 
 // A Class is a kind of entity.
@@ -20,6 +22,7 @@ type Class struct {
 	// Strict says that a key that is nearly one of Keys is a mistake.
 	Strict bool
 	Keys   []Key
+	Object *objects.Kind // of a shared object, else nil
 }
 
 // A Kind is the type of a key's value.
@@ -53,7 +56,7 @@ type Key struct {
 // Find returns the class with that name or alias in any letter case, or nil.
 func Find(name string) *Class {
 	is := func(other string) bool { return strings.EqualFold(name, other) }
-	for _, class := range Classes {
+	for _, class := range Classes() {
 		if is(class.Name) || slices.ContainsFunc(class.Aliases, is) {
 			return class
 		}
@@ -92,7 +95,7 @@ func (c *Class) MeantKey(name string) *Key {
 
 // MeantClass returns the class that an unknown name is a slip for, or nil.
 func MeantClass(name string) *Class {
-	for _, class := range Classes {
+	for _, class := range Classes() {
 		if class != Light && Slips(name, class.Name) <= 1 {
 			return class
 		}

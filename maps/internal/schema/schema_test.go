@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/flowhall/flowhall/maps/objects"
 )
 
 func TestTheManualListsEveryKeyAndNoOther(t *testing.T) {
@@ -14,7 +16,7 @@ func TestTheManualListsEveryKeyAndNoOther(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, class := range Classes {
+	for _, class := range fixedClasses {
 		_, section, _ := strings.Cut(string(page), "\n## `"+class.Name+"`\n")
 		section, _, _ = strings.Cut(section, "\n## ")
 		var listed, want []string
@@ -30,6 +32,28 @@ func TestTheManualListsEveryKeyAndNoOther(t *testing.T) {
 	}
 }
 
+// The guide has one table of the keys that kinds share, and one of each kind's own.
+func TestTheGuideListsEveryKindOfObjectWithItsKeys(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/objects.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, class := range Classes()[len(fixedClasses):] {
+		if !strings.Contains(string(page), "\n| `"+class.Name+"` | ") {
+			t.Errorf("%s is not listed", class.Name)
+		}
+		for _, key := range class.Keys {
+			row := "\n| `" + key.Name + "` | "
+			if slices.ContainsFunc(class.Object.Keys, func(own objects.Key) bool { return own.Name == key.Name }) {
+				row = strings.Replace("\n| `"+class.Name+"` | `"+key.Name+"` | `"+key.Default+"` | "+key.Help+" |", " ``", "", 1)
+			}
+			if !strings.Contains(string(page), row) {
+				t.Errorf("the guide lacks%s", row)
+			}
+		}
+	}
+}
+
 func TestEditorsGetEveryKey(t *testing.T) {
 	var ent struct {
 		Classes []struct {
@@ -39,11 +63,11 @@ func TestEditorsGetEveryKey(t *testing.T) {
 			} `xml:",any"`
 		} `xml:",any"`
 	}
-	if err := xml.Unmarshal([]byte(ENT()), &ent); err != nil || len(ent.Classes) != len(Classes) {
+	if err := xml.Unmarshal([]byte(ENT()), &ent); err != nil || len(ent.Classes) != len(Classes()) {
 		t.Fatal(ent, err)
 	}
 	fgd := strings.Split(FGD(), "\n@")[1:]
-	for i, class := range Classes {
+	for i, class := range Classes() {
 		if ent.Classes[i].Name != class.Name || !strings.Contains(fgd[i], " = "+class.Name+" : ") || strings.Contains(fgd[i], `\`) {
 			t.Errorf("%s is %s in the .ent, and in the .fgd %s", class.Name, ent.Classes[i].Name, fgd[i])
 		}

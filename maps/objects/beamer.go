@@ -1,0 +1,19 @@
+package objects
+
+func init() {
+	Register(&Kind{
+		Name: "beamer", Help: "Takes a person to a destination, in any room", Colour: [3]int{192, 128, 255}, Width: 64, Height: 16, Personal: true,
+		Keys: []Key{{Name: "target", Type: Reference, Help: "The name of an obj_destination"}, radius("24")},
+		Check: func(o *Object) {
+			if name := o.Values["target"]; name != "" && !o.room.anywhere(destination, "targetname", name) {
+				o.Wrong("target", `the target %.40q names no destination; add an obj_destination with that "targetname"`, name)
+			}
+		},
+		Idle: idleWithoutTarget,
+		Show: func(o *Object, _ State, _ *Situation) Look { return Look{Verb: either(o.Idle, "", "Beam")} },
+		Work: func(o *Object, r *Request, _ bool) error {
+			r.Beam = o.Values["target"]
+			return nil
+		},
+	})
+}

@@ -1,0 +1,115 @@
+package objects
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// An Outcome is all that follows from one request.
+type Outcome struct {
+	What  string // in words that follow the user's name; "" if nothing is to be logged
+	Aloud bool   // everyone should hear of it
+
+	Set   []State
+	Reset []Address
+
+	Tags  []string // to add to the log
+	Calls []string // the names of webhooks
+	Beam  string   // the destination to take the person to
+}
+
+// A Request gathers an Outcome as it passes from object to object.
+type Request struct {
+	*Situation
+	Outcome
+
+	reached      []*Object
+	consequences []string
+	until        int64 // when all that it sets falls back, or 0
+}
+
+// Work returns what follows if a person asks the object to be on or off, or why
+// they may not. It changes nothing.
+func (o *Object) Work(s *Situation, on bool) (Outcome, error) {
+	if err := o.admits(s); err != nil {
+		return Outcome{}, err
+	}
+	r := Request{Situation: s, reached: []*Object{o}}
+	if err := o.Kind.Work(o, &r, on); err != nil {
+		return Outcome{}, err
+	}
+	for i := range r.Set {
+		if until := &r.Set[i].Until; r.until != 0 && (*until == 0 || *until > r.until) && r.Set[i].Mutes == (Subnet{}) {
+			*until = r.until
+		}
+	}
+	if r.What != "" && o.Kind.Shares == nil {
+		r.What += " in " + s.Room
+	}
+	if len(r.consequences) > 0 {
+		r.What += ", which " + strings.Join(r.consequences, " and ")
+	}
+	return r.Outcome, nil
+}
+
+func (o *Object) admits(s *Situation) error {
+	if err := o.Disabled(s); err != nil {
+		return err
+	} else if o.Kind.Work == nil || o.Look(s).Verb == "" {
+		return fmt.Errorf("%s is not worked by hand", o.Title())
+	} else if s.Past && !o.Kind.Personal {
+		return errors.New("the past cannot be changed; only beamers work in a replay")
+	} else if err := s.require(o.Values["role"]); err != nil {
+		return err
+	} else if o.lock == nil {
+		return nil
+	} else if o.lock.Disabled(s) != nil {
+		return errors.New("its lock is disabled, and opens for nobody")
+	}
+	return o.lock.Kind.Guard(o.lock, s)
+}
+
+// Put gives an object a state, which is kept only if it differs from its rest.
+func (r *Request) Put(o *Object, state State) {
+	state.Address, state.By, state.Since = o.Address(r.Room), r.User, r.Now
+	if state.On == o.rests() {
+		r.Reset = append(r.Reset, state.Address)
+	} else {
+		r.Set = append(r.Set, state)
+	}
+}
+
+// Send signals an object's targets. None is reached twice, so a loop ends. One that
+// cannot work in this room refuses to go on, but never keeps the rest from going off.
+func (r *Request) Send(from *Object, on bool) error {
+	for _, target := range from.targets {
+		if slices.Contains(r.reached, target) {
+			continue
+		}
+		r.reached = append(r.reached, target)
+		err := target.Disabled(r.Situation)
+		if err == nil {
+			err = target.Kind.Signal(target, r, on)
+		} else if !on || errors.Is(err, errDisabled) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tell adds to the words of what was done, after "which".
+func (r *Request) tell(format string, args ...any) {
+	r.consequences = append(r.consequences, fmt.Sprintf(format, args...))
+}
+
+// endBy makes all that the Request sets fall back by a second.
+func (r *Request) endBy(second int64) {
+	if r.until == 0 || second < r.until {
+		r.until = second
+	}
+}

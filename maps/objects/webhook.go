@@ -1,0 +1,31 @@
+package objects
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+func init() {
+	Register(&Kind{
+		Name: "webhook", Help: "Calls one of the server's webhooks at each signal", Colour: [3]int{96, 128, 192}, Width: 16, Height: 16, Hidden: true,
+		Keys: []Key{{Name: "name", Help: "The webhook's name in the server's settings, never a URL"}},
+		Check: func(o *Object) {
+			if name := o.Values["name"]; name == "" || strings.Contains(name, "://") {
+				o.Wrong("name", `a webhook goes by its "name", never by a URL; give it one under webhooks in the server's settings, and put that here`)
+			}
+		},
+		Idle: idleUnlessTargeted,
+		Attach: func(o *Object, s *Situation) error {
+			if name := o.Values["name"]; !slices.Contains(s.Webhooks, name) {
+				return fmt.Errorf("the server's settings have no webhook called %q", name)
+			}
+			return nil
+		},
+		Signal: func(o *Object, r *Request, _ bool) error {
+			r.Calls, r.Aloud = append(r.Calls, o.Values["name"]), true
+			r.tell("calls the webhook %s", o.Values["name"])
+			return r.require(operator)
+		},
+	})
+}
