@@ -35,7 +35,7 @@ export function App() {
       {store.sourcesOpen.value && <SourcesPage />}
       <TimeBar />
       <Drawers />
-      <Subtitles />
+      {!graphics && <Subtitles />}
       <Messages />
       <Help />
       {store.dialog.value === "settings" && <Settings />}

@@ -67,7 +67,7 @@ function sectionsOf(withScene: boolean): [title: string, lines: Line[]][] {
   }
   for (const [title, group] of Object.entries(gestures))
     if (shown(group)) sections.set(title, [...(sections.get(title) ?? []), ...group.lines]);
-  return [...sections];
+  return [...sections].filter(([, lines]) => lines.length > 0);
 }
 
 export function Help() {
@@ -83,27 +83,29 @@ export function Help() {
         <button type="button" onClick={() => [actions.showHelp(false), actions.showDialog("settings")]}>
           Change them
         </button>
-        <button type="button" onClick={() => actions.showHelp(false)}>
+        <button type="button" autofocus onClick={() => actions.showHelp(false)}>
           Close <kbd>Esc</kbd>
         </button>
       </header>
-      {sectionsOf(graphics !== null).map(([title, lines]) => (
-        <section key={title}>
-          <h3>{title}</h3>
-          <dl>
-            {lines.map(([names, effect]) => (
-              <div key={effect}>
-                <dt>
-                  {names.map((name) => (
-                    <kbd key={name}>{name}</kbd>
-                  ))}
-                </dt>
-                <dd>{effect}</dd>
-              </div>
-            ))}
-          </dl>
-        </section>
-      ))}
+      <div class="key-lists">
+        {sectionsOf(graphics !== null).map(([title, lines]) => (
+          <section key={title}>
+            <h3>{title}</h3>
+            <dl>
+              {lines.map(([names, effect]) => (
+                <div key={effect}>
+                  <dt>
+                    {names.map((name) => (
+                      <kbd key={name}>{name}</kbd>
+                    ))}
+                  </dt>
+                  <dd>{effect}</dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
     </dialog>
   );
 }

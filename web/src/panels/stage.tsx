@@ -8,6 +8,7 @@ import { Errands } from "./errands";
 import { Headline } from "./headline";
 import { Legend } from "./legend";
 import { Plan } from "./plan";
+import { Subtitles } from "./team/chat";
 
 /** The scene, and the panels that lie over it. */
 export function Stage({ graphics }: { graphics: Graphics }) {
@@ -18,7 +19,8 @@ export function Stage({ graphics }: { graphics: Graphics }) {
   useLayoutEffect(() => {
     if (!backdrop.current || !labels.current) return;
     backdrop.current.append(graphics.renderer.domElement);
-    const overlays = () => document.querySelectorAll(".stage > *, .messages > *, .subtitles > *");
+    const overlays = () =>
+      document.querySelectorAll(".stage > :not(.stage-foot), .legend, .subtitles > *, .messages > *");
     new RoomScene(graphics, { labels: labels.current, overlays }, store, actions);
   }, [graphics, store, actions]);
 
@@ -48,7 +50,10 @@ export function Stage({ graphics }: { graphics: Graphics }) {
             </button>
           )}
         </div>
-        <Legend />
+        <div class="stage-foot">
+          <Subtitles />
+          <Legend />
+        </div>
         <Plan />
       </main>
     </>

@@ -1,4 +1,4 @@
-import { CircleUser, MessageSquare, SquareTerminal, Users } from "lucide-preact";
+import { CircleUser, HeartPulse, MessageSquare, SquareTerminal, Users } from "lucide-preact";
 import { DeskButtons } from "../desk";
 import { counted, exact } from "../format/units";
 import { AlertCount } from "./alerts/signs";
@@ -26,11 +26,13 @@ export function TopBar() {
       <Badge />
       <button
         type="button"
+        aria-label="Sources"
         title={`Source health (${keyOf("sources")})`}
         aria-expanded={sourcesOpen}
         onClick={() => actions.showSources(!sourcesOpen)}
       >
-        Sources
+        <HeartPulse class="narrow-only" />
+        <span class="wide-only">Sources</span>
       </button>
       <button type="button" aria-label="Keys" title="Keys" onClick={() => actions.showHelp(true)}>
         ?

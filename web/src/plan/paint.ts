@@ -71,11 +71,18 @@ export function paintPlan(pen: Pen, view: PlanView, store: Store, walls: Spot[][
   }
 
   const named = view.side.value >= sideForNames;
+  const names: Spot[] = [];
   const paintPerson = (at: Point, yaw: number, colour: string, pointer: Point | undefined, name: string) => {
     const [x, y] = view.toPixels(at);
     if (pointer) paintPointer(pen, [x, y], view.toPixels(pointer), colour, name);
     paintArrow(pen, [x, y], yaw, named ? 8 : 5.5, colour);
-    if (named) write(pen, name, x, y + 19, colour);
+    if (!named || !name) return;
+    // People stand close together, so their names are stacked.
+    let line = y + 19;
+    while (names.some((other) => Math.abs(other[0] - x) < 60 && Math.abs(other[1] - line) < 11))
+      line -= line === y + 19 ? 31 : 12;
+    names.push([x, line]);
+    write(pen, name, x, line, colour);
   };
   for (const { entity, name, ghost, pointing } of neighboursOf(store)) {
     pen.globalAlpha = ghost ? 0.55 : 1;

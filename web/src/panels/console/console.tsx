@@ -30,11 +30,13 @@ function Server() {
   const { answer: state, problem } = usePolled(fetchConsole);
   const recording = store.recording.value;
   if (!state) return problem ? <Problem text={problem} /> : <p class="muted">Loading…</p>;
-  const pooled = state.rooms.filter(({ review, number }) => review === 0 && number > 0).length;
+  const pooled = state.rooms.filter(({ number }) => number > 0);
+  const shared = pooled.filter(({ review }) => review === 0).length;
+  const limit = state.reusable_rooms ? ` of ${state.reusable_rooms}` : "";
   const figures = {
     Connections: `${exact(state.connections.length)} of ${exact(state.max_connections)}`,
     Replays: `${state.replays} of ${state.max_replays}`,
-    "Pool rooms in use": state.reusable_rooms ? `${pooled} of ${state.reusable_rooms}` : exact(pooled),
+    "Pool rooms in use": `${shared}${limit}${pooled.length > shared ? `, and ${pooled.length - shared} in replays` : ""}`,
   };
   return (
     <div class="console-body">

@@ -89,7 +89,7 @@ export function ChatBox() {
           id={ids.chat}
           class="grow"
           aria-label="Message"
-          placeholder="Write to everyone. Addresses and times become links."
+          placeholder="Write to everyone"
           autocomplete="off"
           maxLength={maxLineBytes}
           value={chat.draft.value}
@@ -111,7 +111,9 @@ export function ChatBox() {
 /** What was said just before the second that a replay shows. */
 export function Subtitles() {
   const { store } = usePage();
-  const lines = store.replaying.value ? store.echoes.value : [];
+  const echoes = store.replaying.value ? store.echoes.value : [];
+  // Notices are many, and would hide the room.
+  const lines = echoes.filter((line) => line.kind !== "notice" || line === echoes.at(-1));
   return (
     <section class="subtitles" aria-label="Said at this time">
       {lines.map((line) => (

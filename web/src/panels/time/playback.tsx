@@ -78,7 +78,7 @@ export function Playback() {
       {!live && (
         <span class={clock?.gap ? "playback-state warning" : "playback-state muted"}>
           {clock?.gap ? "in a gap" : motion < 0 ? "backwards" : clock?.state}
-          {refusal && ` · ${refusal}`}
+          {refusal && <span class="wide-only"> · {refusal}</span>}
         </span>
       )}
     </fieldset>
