@@ -35,6 +35,7 @@ type route struct {
 	handle  http.HandlerFunc
 }
 
+// routeTable lists the routes over TCP. A test holds openapi.yaml against both tables.
 func (s *Server) routeTable() []route {
 	return slices.Concat(s.accountRoutes(), s.blockRoutes(), s.incidentRoutes(), []route{
 		{"/", view.Viewer, s.page},
@@ -65,6 +66,12 @@ func (s *Server) routeTable() []route {
 		{"GET /api/v1/console", view.Admin, s.console},
 		{"POST /api/v1/broadcast", view.Admin, s.broadcast},
 		{"DELETE /api/v1/connections/{person}", view.Admin, s.kick},
+		{"GET /api/v1/openapi.yaml", view.Viewer, describeAPI},
 		{"GET /metrics", view.Viewer, s.Metrics.ServeHTTP},
 	})
+}
+
+// quicRouteTable lists the routes over HTTP/3, where a ticket stands in for the cookie.
+func (s *Server) quicRouteTable() []route {
+	return []route{{"CONNECT " + webTransportPath, view.Viewer, s.webTransport}}
 }

@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/netcode"
 )
 
@@ -53,7 +52,9 @@ func New(sockets *Sockets, config Config) *Server {
 		names: append(sockets.Names(), hostName(config.PublicURL.Host)),
 	}
 	quicRoutes := http.NewServeMux()
-	quicRoutes.Handle(webTransportPath, s.require(view.Viewer, s.byTicket, s.webTransport))
+	for _, route := range s.quicRouteTable() {
+		quicRoutes.Handle(route.pattern, s.require(route.role, s.byTicket, route.handle))
+	}
 	s.quic = netcode.NewWebTransportServer(s.sameSite(quicRoutes))
 	s.quic.Admit = quicDoor()
 	return s

@@ -1,0 +1,1892 @@
+openapi: 3.0.3
+info:
+  title: Flowhall
+  version: "1"
+  description: |
+    An operation's `x-role` is the least role that may call it: `anyone`, `viewer`, `operator` or `admin`.
+
+    Bodies are JSON of at most 512 KiB, and an unknown field in one is refused. Lengths count bytes of UTF-8.
+    Answers may gain fields. Any answer may have up to 16 `Flowhall-Warning` headers, each a quoted string.
+    Two requests that read the recording at length run at once, and others wait.
+security:
+  - token: []
+  - session: []
+tags:
+  - {name: Traffic, description: "The recording, or what `flowhall open` opened"}
+  - {name: Alerts}
+  - {name: Logger, description: "Tags, keyframes and logs"}
+  - {name: Incidents}
+  - {name: Blocks, description: "All but the list get 409 while blocking is off, and for an opened file"}
+  - {name: Accounts}
+  - {name: Server}
+  - {name: Client, description: What a 3D client needs to connect}
+
+paths:
+  /api/v1/report:
+    get:
+      operationId: report
+      summary: Traffic in a range, by subnet, host, flow, service or peer
+      tags: [Traffic]
+      x-role: viewer
+      parameters:
+        - $ref: "#/components/parameters/By"
+        - $ref: "#/components/parameters/Top"
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Zone"
+        - $ref: "#/components/parameters/Filter"
+        - {name: format, in: query, schema: {type: string, enum: [json, csv, table], default: json}}
+      responses:
+        "200":
+          description: The report
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Report"}}
+            text/csv: {schema: {type: string}}
+            text/plain: {schema: {type: string}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/history:
+    get:
+      operationId: history
+      summary: A report, with progress; closing the connection cancels it
+      tags: [Traffic]
+      x-role: viewer
+      parameters:
+        - $ref: "#/components/parameters/By"
+        - $ref: "#/components/parameters/Top"
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Zone"
+        - $ref: "#/components/parameters/Filter"
+      responses:
+        "200":
+          description: Lines of JSON. Progress comes at once and ten times a second, and last the report or an error.
+          content:
+            application/x-ndjson:
+              schema:
+                description: One line
+                oneOf:
+                  - $ref: "#/components/schemas/Progress"
+                  - $ref: "#/components/schemas/Refusal"
+                  - type: object
+                    required: [report]
+                    properties:
+                      report: {$ref: "#/components/schemas/Report"}
+                      warnings: {$ref: "#/components/schemas/Warnings"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/changes:
+    get:
+      operationId: changes
+      summary: The top traffic of a range, and how it differs from an earlier one
+      tags: [Traffic]
+      x-role: viewer
+      parameters:
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Zone"
+        - $ref: "#/components/parameters/Filter"
+        - {name: top, in: query, description: Rows of each list; 0 is all, schema: {type: integer, minimum: 0, default: 10}}
+        - name: against
+          in: query
+          description: The stretch just before, or the same one a day earlier
+          schema: {type: string, enum: [before, day], default: before}
+      responses:
+        "200":
+          description: Lines of JSON. Progress comes at once and ten times a second, and last the changes or an error.
+          content:
+            application/x-ndjson:
+              schema:
+                description: One line
+                oneOf:
+                  - $ref: "#/components/schemas/Progress"
+                  - $ref: "#/components/schemas/Refusal"
+                  - type: object
+                    required: [changes]
+                    properties:
+                      changes: {$ref: "#/components/schemas/Changes"}
+                      warnings: {$ref: "#/components/schemas/Warnings"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/search:
+    get:
+      operationId: search
+      summary: Find addresses, prefixes, names, ports, AS numbers, tags and destinations
+      tags: [Traffic]
+      x-role: viewer
+      parameters:
+        - {name: q, in: query, schema: {type: string, maxLength: 512}}
+        - $ref: "#/components/parameters/Time"
+        - $ref: "#/components/parameters/Zone"
+      responses:
+        "200":
+          description: What the text may mean at that time
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Found"}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/room:
+    get:
+      operationId: room
+      summary: A room's table, with exact figures
+      tags: [Traffic]
+      x-role: viewer
+      parameters:
+        - {name: room, in: query, description: The lobby if absent, schema: {$ref: "#/components/schemas/Ref"}}
+        - {name: top, in: query, schema: {type: integer, minimum: 1, maximum: 1024, default: 256}}
+        - $ref: "#/components/parameters/Filter"
+        - $ref: "#/components/parameters/Time"
+        - $ref: "#/components/parameters/Zone"
+        - $ref: "#/components/parameters/TableFormat"
+      responses:
+        "200":
+          description: The table
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Table"}}
+            text/csv: {schema: {type: string}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/timeline:
+    get:
+      operationId: timeline
+      summary: Traffic and marks over time
+      tags: [Traffic]
+      x-role: viewer
+      parameters:
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Zone"
+        - {name: buckets, in: query, schema: {type: integer, minimum: 1, maximum: 4096, default: 600}}
+        - {name: of, in: query, description: "A subnet, host or flow; the network if absent", schema: {$ref: "#/components/schemas/Ref"}}
+      responses:
+        "200":
+          description: The timeline
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Timeline"}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/time:
+    get:
+      operationId: resolveTime
+      summary: What a time in words means for this recording
+      tags: [Traffic]
+      x-role: viewer
+      parameters:
+        - {name: text, in: query, description: Now if absent, schema: {$ref: "#/components/schemas/When"}}
+        - $ref: "#/components/parameters/Zone"
+      responses:
+        "200":
+          description: The time
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [time]
+                properties:
+                  time: {$ref: "#/components/schemas/Time"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/cut:
+    get:
+      operationId: cut
+      summary: A stretch of the recording, as a file
+      tags: [Traffic]
+      x-role: operator
+      parameters:
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Zone"
+      responses:
+        "200": {$ref: "#/components/responses/Log"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "507": {$ref: "#/components/responses/NoSpace"}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /api/v1/alerts:
+    get:
+      operationId: listAlerts
+      summary: The alerts that overlap a range
+      tags: [Alerts]
+      x-role: viewer
+      parameters:
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Zone"
+        - $ref: "#/components/parameters/TableFormat"
+      responses:
+        "200":
+          description: The newest 1,000, oldest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [alerts, more]
+                properties:
+                  alerts: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Alert"}}
+                  more: {type: integer, description: Older ones that are left out}
+            text/csv: {schema: {type: string}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/alerts/{id}/acknowledge:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: acknowledgeAlert
+      summary: Acknowledge an alert that is open
+      tags: [Alerts]
+      x-role: operator
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /api/v1/tags:
+    get:
+      operationId: listTags
+      summary: The tags
+      tags: [Logger]
+      x-role: viewer
+      responses:
+        "200":
+          description: By time
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tags]
+                properties:
+                  tags: {type: array, items: {$ref: "#/components/schemas/Tag"}}
+        default: {$ref: "#/components/responses/Refused"}
+    post:
+      operationId: addTag
+      summary: Tag a second of the recording
+      tags: [Logger]
+      x-role: operator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name: {type: string, minLength: 1, maxLength: 200}
+                description: {type: string, maxLength: 2000}
+                time: {$ref: "#/components/schemas/When"}
+                zone: {$ref: "#/components/schemas/Zone"}
+                picture: {$ref: "#/components/schemas/Picture"}
+      responses:
+        "201":
+          description: The tag, once it is on disk
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Tag"}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/tags/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    delete:
+      operationId: deleteTag
+      summary: Delete a tag
+      tags: [Logger]
+      x-role: operator
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/tags/{id}/picture:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    get:
+      operationId: tagPicture
+      summary: A tag's picture
+      tags: [Logger]
+      x-role: viewer
+      responses:
+        "200": {$ref: "#/components/responses/Picture"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/keyframes:
+    get:
+      operationId: listKeyframes
+      summary: The keyframes
+      tags: [Logger]
+      x-role: viewer
+      responses:
+        "200":
+          description: By time
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [keyframes]
+                properties:
+                  keyframes: {type: array, items: {$ref: "#/components/schemas/Keyframe"}}
+        default: {$ref: "#/components/responses/Refused"}
+    post:
+      operationId: captureKeyframe
+      summary: Capture a keyframe of the server's own recording
+      tags: [Logger]
+      x-role: operator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                name: {type: string, maxLength: 200, default: By hand}
+      responses:
+        "201":
+          description: The keyframe, once it is on disk
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Keyframe"}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/logs:
+    get:
+      operationId: listLogs
+      summary: The files of the recording
+      tags: [Logger]
+      x-role: viewer
+      responses:
+        "200":
+          description: Oldest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [logs]
+                properties:
+                  logs: {type: array, items: {$ref: "#/components/schemas/Log"}}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/logger:
+    get:
+      operationId: logger
+      summary: The state of the server's own recording
+      tags: [Logger]
+      x-role: viewer
+      responses:
+        "200":
+          description: The state
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Logger"}}
+        default: {$ref: "#/components/responses/Refused"}
+    post:
+      operationId: steerLogger
+      summary: Stop or resume the recording, name its next log, or space its keyframes
+      tags: [Logger]
+      x-role: admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                state: {type: string, enum: [idle, record]}
+                log: {type: string, description: The next log's name; only while idle}
+                keyframe_interval: {type: number, minimum: 0, maximum: 86400, description: "Seconds, from 1; 0 spaces them by work"}
+      responses:
+        "200":
+          description: The new state
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Logger"}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /api/v1/incidents:
+    get:
+      operationId: listIncidents
+      summary: The incidents
+      tags: [Incidents]
+      x-role: viewer
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [incidents, problems]
+                properties:
+                  incidents: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/IncidentHead"}}
+                  problems: {type: array, items: {type: string}, description: Sentences on damaged files and logs at risk}
+        default: {$ref: "#/components/responses/Refused"}
+    post:
+      operationId: openIncident
+      summary: Open an incident
+      tags: [Incidents]
+      x-role: operator
+      description: >-
+        What is left out comes from the `alert`. Without one it needs a title, and runs from 15 minutes ago with
+        an open end. The owner is the asker, and the status `open`, unless they are given.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - $ref: "#/components/schemas/IncidentFields"
+                - type: object
+                  properties:
+                    hosts: {$ref: "#/components/schemas/Hosts"}
+                    alert: {type: string, description: An alert's id}
+      responses:
+        "201": {$ref: "#/components/responses/Incident"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/incidents/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    get:
+      operationId: incident
+      summary: An incident
+      tags: [Incidents]
+      x-role: viewer
+      responses:
+        "200": {$ref: "#/components/responses/Incident"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        default: {$ref: "#/components/responses/Refused"}
+    patch:
+      operationId: changeIncident
+      summary: Change the fields that are named
+      tags: [Incidents]
+      x-role: operator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - $ref: "#/components/schemas/IncidentFields"
+                - type: object
+                  properties:
+                    add_hosts: {$ref: "#/components/schemas/Hosts"}
+                    remove_hosts: {$ref: "#/components/schemas/Hosts"}
+                    keep_logs: {type: boolean}
+      responses:
+        "200": {$ref: "#/components/responses/Incident"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+    delete:
+      operationId: deleteIncident
+      summary: Delete an incident, which releases its logs
+      tags: [Incidents]
+      x-role: admin
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/incidents/{id}/notes:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: addIncidentNote
+      summary: Add a note, of at most 500
+      tags: [Incidents]
+      x-role: operator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [text]
+              properties:
+                text: {type: string, minLength: 1, maxLength: 4000}
+      responses:
+        "201": {$ref: "#/components/responses/Incident"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/incidents/{id}/actions:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: addIncidentAction
+      summary: Add something that was done elsewhere, of at most 200
+      tags: [Incidents]
+      x-role: operator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [text]
+              properties:
+                text: {type: string, minLength: 1, maxLength: 4000}
+                time: {$ref: "#/components/schemas/When"}
+                zone: {$ref: "#/components/schemas/Zone"}
+      responses:
+        "201": {$ref: "#/components/responses/Incident"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/incidents/{id}/views:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: addIncidentView
+      summary: Save a view, of at most 50 with 4 MiB of pictures
+      tags: [Incidents]
+      x-role: operator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name: {type: string, minLength: 1, maxLength: 200}
+                room: {$ref: "#/components/schemas/Ref"}
+                select: {$ref: "#/components/schemas/Ref"}
+                time: {$ref: "#/components/schemas/When"}
+                zone: {$ref: "#/components/schemas/Zone"}
+                filter: {$ref: "#/components/schemas/Filter"}
+                camera: {$ref: "#/components/schemas/Pose"}
+                picture: {$ref: "#/components/schemas/Picture"}
+      responses:
+        "201": {$ref: "#/components/responses/Incident"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/incidents/{id}/views/{view}:
+    parameters: [{$ref: "#/components/parameters/ID"}, {$ref: "#/components/parameters/View"}]
+    delete:
+      operationId: deleteIncidentView
+      summary: Delete a view
+      tags: [Incidents]
+      x-role: operator
+      responses:
+        "200": {$ref: "#/components/responses/Incident"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/incidents/{id}/views/{view}/picture:
+    parameters: [{$ref: "#/components/parameters/ID"}, {$ref: "#/components/parameters/View"}]
+    get:
+      operationId: incidentPicture
+      summary: A view's picture
+      tags: [Incidents]
+      x-role: viewer
+      responses:
+        "200": {$ref: "#/components/responses/Picture"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/incidents/{id}/report:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    get:
+      operationId: incidentReport
+      summary: The report, as one HTML file that loads nothing
+      tags: [Incidents]
+      x-role: viewer
+      parameters: [{$ref: "#/components/parameters/Zone"}]
+      responses:
+        "200":
+          description: A download
+          headers:
+            Content-Disposition: {$ref: "#/components/headers/Download"}
+          content:
+            text/html: {schema: {type: string}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/incidents/{id}/log:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    get:
+      operationId: incidentLog
+      summary: The incident and its stretch of the recording, as a file
+      tags: [Incidents]
+      x-role: operator
+      responses:
+        "200": {$ref: "#/components/responses/Log"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "507": {$ref: "#/components/responses/NoSpace"}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /api/v1/blocks:
+    get:
+      operationId: listBlocks
+      summary: The blocks that stand, and the last 200 that ended
+      tags: [Blocks]
+      x-role: viewer
+      parameters:
+        - {name: of, in: query, description: Only those that bear on this, schema: {$ref: "#/components/schemas/Ref"}}
+        - $ref: "#/components/parameters/Time"
+        - $ref: "#/components/parameters/Zone"
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [blocks, backend]
+                properties:
+                  blocks: {type: array, items: {$ref: "#/components/schemas/Block"}}
+                  backend: {type: string, enum: ["", dry-run, nftables, webhook], description: Empty while blocking is off}
+                  approvals: {type: integer, minimum: 1, maximum: 16, description: Operators who must agree}
+                  longest: {type: integer, description: "The longest expiry, in seconds"}
+                  problem: {type: string, description: With the firewall}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Refused"}
+    post:
+      operationId: requestBlock
+      summary: Ask for a block, which counts as agreeing to it
+      tags: [Blocks]
+      x-role: operator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [target, reason, expiry]
+              properties:
+                target: {$ref: "#/components/schemas/Target"}
+                reason: {type: string, minLength: 1, maxLength: 200}
+                expiry: {$ref: "#/components/schemas/Expiry"}
+      responses:
+        "201": {$ref: "#/components/responses/Block"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/blocks/preview:
+    get:
+      operationId: previewBlock
+      summary: The rule of a block and what it would have cut; this changes nothing
+      tags: [Blocks]
+      x-role: operator
+      parameters:
+        - {name: target, in: query, required: true, schema: {$ref: "#/components/schemas/Target"}}
+        - {name: expiry, in: query, description: An hour if absent, schema: {$ref: "#/components/schemas/Expiry"}}
+      responses:
+        "200":
+          description: The preview
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/BlockPreview"}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/blocks/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    delete:
+      operationId: removeBlock
+      summary: Undo or withdraw a block
+      tags: [Blocks]
+      x-role: operator
+      responses:
+        "200": {$ref: "#/components/responses/Block"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/blocks/{id}/agree:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: agreeToBlock
+      summary: Agree to a block that someone else asked for
+      tags: [Blocks]
+      x-role: operator
+      responses:
+        "200": {$ref: "#/components/responses/Block"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/blocks/{id}/retry:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: retryBlock
+      summary: Ask the firewall again, for a block that failed or is stuck
+      tags: [Blocks]
+      x-role: operator
+      responses:
+        "200": {$ref: "#/components/responses/Block"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /api/v1/session:
+    get:
+      operationId: whoAmI
+      summary: Who is asking
+      tags: [Accounts]
+      x-role: viewer
+      responses:
+        "200":
+          description: The user
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Identity"}}
+        default: {$ref: "#/components/responses/Refused"}
+    post:
+      operationId: signIn
+      summary: Swap a token for a session of 30 days
+      tags: [Accounts]
+      x-role: anyone
+      security: []
+      requestBody:
+        required: true
+        description: At most 4 KiB
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [token]
+              properties:
+                token: {type: string}
+      responses:
+        "200":
+          description: The user
+          headers:
+            Set-Cookie: {$ref: "#/components/headers/Session"}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Identity"}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Refused"}
+    delete:
+      operationId: signOut
+      summary: End the cookie's session, and the connections made under it
+      tags: [Accounts]
+      x-role: viewer
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/users:
+    get:
+      operationId: listUsers
+      summary: The users
+      tags: [Accounts]
+      x-role: admin
+      responses:
+        "200":
+          description: By name
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [users]
+                properties:
+                  users: {type: array, items: {$ref: "#/components/schemas/User"}}
+        default: {$ref: "#/components/responses/Refused"}
+    post:
+      operationId: addUser
+      summary: Add a user, of at most 1,024
+      tags: [Accounts]
+      x-role: admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, role]
+              properties:
+                name: {type: string, minLength: 1, description: "Up to 32 letters, digits and `. _ - + @`, from a letter or a digit"}
+                role: {$ref: "#/components/schemas/Role"}
+                replace: {type: boolean, default: false, description: Give an existing user this role and a new token}
+      responses:
+        "201":
+          description: The token, which is shown only here
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, role, token]
+                properties:
+                  name: {type: string}
+                  role: {$ref: "#/components/schemas/Role"}
+                  token: {type: string}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/users/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    delete:
+      operationId: removeUser
+      summary: Remove a user, with their sessions, connections and personal settings
+      tags: [Accounts]
+      x-role: admin
+      description: The first administrator and the only admin cannot be removed.
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/preferences:
+    get:
+      operationId: preferences
+      summary: The asker's personal settings
+      tags: [Accounts]
+      x-role: viewer
+      responses:
+        "200": {$ref: "#/components/responses/Preferences"}
+        default: {$ref: "#/components/responses/Refused"}
+    put:
+      operationId: setPreferences
+      summary: Replace the asker's personal settings
+      tags: [Accounts]
+      x-role: viewer
+      requestBody: {$ref: "#/components/requestBodies/Preferences"}
+      responses:
+        "200": {$ref: "#/components/responses/Preferences"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/settings:
+    get:
+      operationId: settings
+      summary: The server's defaults for personal settings
+      tags: [Accounts]
+      x-role: viewer
+      responses:
+        "200": {$ref: "#/components/responses/Preferences"}
+        default: {$ref: "#/components/responses/Refused"}
+    put:
+      operationId: setSettings
+      summary: Replace the server's defaults
+      tags: [Accounts]
+      x-role: admin
+      requestBody: {$ref: "#/components/requestBodies/Preferences"}
+      responses:
+        "200": {$ref: "#/components/responses/Preferences"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /api/v1/sources:
+    get:
+      operationId: listSources
+      summary: The health of the live sources
+      tags: [Server]
+      x-role: viewer
+      responses:
+        "200":
+          description: One for each interface, stream and exporter, and one for the collecting sockets
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [sources]
+                properties:
+                  sources: {type: array, items: {$ref: "#/components/schemas/Source"}}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/metrics:
+    post:
+      operationId: postMetrics
+      summary: Show outside metrics on hosts and subnets
+      tags: [Server]
+      x-role: operator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [metrics]
+              properties:
+                metrics: {type: array, minItems: 1, maxItems: 1000, items: {$ref: "#/components/schemas/Metric"}}
+      responses:
+        "202":
+          description: They are on their way to the World and the log
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [accepted]
+                properties:
+                  accepted: {type: integer}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/console:
+    get:
+      operationId: console
+      summary: Connections, rooms, the recording and the server's recent log
+      tags: [Server]
+      x-role: admin
+      responses:
+        "200":
+          description: The console
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Console"}}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/broadcast:
+    post:
+      operationId: broadcast
+      summary: Tell everyone, in the chat and as a banner
+      tags: [Server]
+      x-role: admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [text]
+              properties:
+                text: {type: string, minLength: 1, maxLength: 500}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/connections/{person}:
+    parameters:
+      - {name: person, in: path, required: true, schema: {type: integer, minimum: 1}}
+    delete:
+      operationId: kick
+      summary: End a connection
+      tags: [Server]
+      x-role: admin
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/openapi.yaml:
+    get:
+      operationId: openAPI
+      summary: This file
+      tags: [Server]
+      x-role: viewer
+      responses:
+        "200":
+          description: OpenAPI 3.0
+          content:
+            application/yaml: {schema: {type: object, additionalProperties: true}}
+        default: {$ref: "#/components/responses/Refused"}
+  /metrics:
+    get:
+      operationId: prometheus
+      summary: Metrics for Prometheus
+      tags: [Server]
+      x-role: viewer
+      responses:
+        "200":
+          description: In the text format, unless `Accept` asks for another
+          content:
+            text/plain: {schema: {type: string}}
+        default: {$ref: "#/components/responses/RefusedAsText"}
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether the server runs, under any Host and Origin
+      tags: [Server]
+      x-role: anyone
+      security: []
+      responses:
+        "200":
+          description: The word `ok`
+          content:
+            text/plain: {schema: {type: string}}
+
+  /:
+    get:
+      operationId: front
+      summary: The client for those who are signed in, and else the sign-in page
+      tags: [Client]
+      x-role: anyone
+      security: []
+      parameters:
+        - {name: token, in: query, description: To sign in with. No other route takes one here., schema: {type: string}}
+      responses:
+        "200":
+          description: The client
+          content:
+            text/html: {schema: {type: string}}
+        "303":
+          description: Signed in; on to the same address without the token
+          headers:
+            Location: {required: true, schema: {type: string}}
+            Set-Cookie: {$ref: "#/components/headers/Session"}
+        "401":
+          description: The sign-in page
+          content:
+            text/html: {schema: {type: string}}
+        "503": {$ref: "#/components/responses/NoClient"}
+        default: {$ref: "#/components/responses/RefusedAsText"}
+  /{file}:
+    parameters:
+      - {name: file, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: clientFile
+      summary: A file of the client
+      tags: [Client]
+      x-role: viewer
+      responses:
+        "200":
+          description: The file
+          content:
+            "*/*": {schema: {type: string, format: binary}}
+        "404": {$ref: "#/components/responses/RefusedAsText"}
+        "503": {$ref: "#/components/responses/NoClient"}
+        default: {$ref: "#/components/responses/RefusedAsText"}
+  /api/v1/connect:
+    get:
+      operationId: connect
+      summary: Where the two transports are
+      tags: [Client]
+      x-role: viewer
+      responses:
+        "200":
+          description: The endpoints
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Endpoints"}}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/websocket:
+    get:
+      operationId: webSocket
+      summary: Upgrade to a WebSocket that carries the protocol
+      tags: [Client]
+      x-role: viewer
+      responses:
+        "101": {description: The client's first message is the `hello` command}
+        "426":
+          description: The request is no WebSocket handshake
+          content:
+            text/plain: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v1/webtransport:
+    description: >-
+      `CONNECT`, over HTTP/3 on the same port, starts a WebTransport session that carries the protocol. OpenAPI 3.0 has
+      no operation for that method. It takes the `ticket` in the path that `/api/v1/connect` gives, or else the token.
+    x-connect: {x-role: viewer}
+  /api/v1/floors/{name}:
+    parameters:
+      - {name: name, in: path, required: true, description: The `floor` of a room in the protocol, schema: {type: string}}
+    get:
+      operationId: floor
+      summary: A room's geometry, which never changes under its name
+      tags: [Client]
+      x-role: viewer
+      responses:
+        "200":
+          description: The floor
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Floor"}}
+        "404": {$ref: "#/components/responses/Unknown"}
+        default: {$ref: "#/components/responses/Refused"}
+
+components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+      description: From `flowhall user add`, `POST /api/v1/users` or `FLOWHALL_TOKEN`
+    session:
+      type: apiKey
+      in: cookie
+      name: flowhall-7470
+      description: From signing in. The name ends in the server's port, and under TLS starts with `__Host-`.
+
+  parameters:
+    ID: {name: id, in: path, required: true, schema: {type: string}}
+    View: {name: view, in: path, required: true, description: A view's id, schema: {type: string}}
+    From: {name: from, in: query, description: Inclusive; the recording's start if absent, schema: {$ref: "#/components/schemas/When"}}
+    To: {name: to, in: query, description: Exclusive; the recording's end if absent, schema: {$ref: "#/components/schemas/When"}}
+    Time: {name: time, in: query, description: The moment to look at; now if absent, schema: {$ref: "#/components/schemas/When"}}
+    Zone: {name: zone, in: query, schema: {$ref: "#/components/schemas/Zone"}}
+    Filter: {name: filter, in: query, schema: {$ref: "#/components/schemas/Filter"}}
+    By: {name: by, in: query, schema: {$ref: "#/components/schemas/By"}}
+    Top: {name: top, in: query, description: Rows before `others`; 0 is all, schema: {type: integer, minimum: 0, default: 20}}
+    TableFormat: {name: format, in: query, schema: {type: string, enum: [json, csv], default: json}}
+
+  headers:
+    Download: {required: true, description: With the file's name, schema: {type: string, pattern: "^attachment; filename"}}
+    Session: {description: "The session, unless the request has one for this token", schema: {type: string}}
+    RetryAfter: {description: "With 429: the seconds to wait", schema: {type: integer}}
+
+  requestBodies:
+    Preferences:
+      required: true
+      description: At most 16 KiB
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Preferences"}}
+
+  responses:
+    Done: {description: "It is done, and on disk"}
+    Incident:
+      description: The incident, with any change on disk
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Incident"}}
+    Block:
+      description: The block, after up to 3 s of waiting for the firewall
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Block"}}
+    Preferences:
+      description: The settings; `{}` if none are set
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Preferences"}}
+    Picture:
+      description: The picture
+      content:
+        image/jpeg: {schema: {type: string, format: binary}}
+        image/png: {schema: {type: string, format: binary}}
+        image/webp: {schema: {type: string, format: binary}}
+    Log:
+      description: A download of a .dlm file, for `flowhall open`
+      headers:
+        Content-Disposition: {$ref: "#/components/headers/Download"}
+      content:
+        application/octet-stream: {schema: {type: string, format: binary}}
+    Malformed:
+      description: A parameter or the body is wrong
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Refusal"}}
+    Unknown:
+      description: There is no such thing
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Refusal"}}
+    Conflict:
+      description: The present state, or a limit, does not allow it
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Refusal"}}
+    NoSpace:
+      description: The server cannot make the file
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Refusal"}}
+    Refused:
+      description: >-
+        401 without a valid token or session; 403 for a role that is too low, or another site's Origin or Host;
+        429 beyond a rate; 500 for a fault of the server; 503 while it is busy or cannot read what it needs
+      headers:
+        Retry-After: {$ref: "#/components/headers/RetryAfter"}
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Refusal"}}
+    RefusedAsText:
+      description: The reason, with a status as under `/api`
+      headers:
+        Retry-After: {$ref: "#/components/headers/RetryAfter"}
+      content:
+        text/plain: {schema: {type: string}}
+    NoClient:
+      description: Why the client could not be built
+      content:
+        text/plain: {schema: {type: string}}
+
+  schemas:
+    Time: {type: string, format: date-time, pattern: Z$, description: In UTC}
+    When:
+      type: string
+      description: A time in any form that the commands take, such as RFC 3339, `03:10`, `-15m` or `now`
+    Zone: {type: string, description: "An IANA name, for times that name none; the server's if absent", example: Europe/Oslo}
+    Filter: {type: string, description: In the words of tcpdump and nfdump, example: host 10.1.0.20 and port 443}
+    Ref:
+      type: string
+      description: >-
+        `lobby`, `subnet/10.1.0.0/24`, `host/10.1.0.20`, `flow/6/10.1.0.20/50000/192.0.2.1/443` or `others`.
+        `@` and a hexadecimal number add a site, and `~2` a page.
+    Count: {type: integer, minimum: 0}
+    Role: {type: string, enum: [viewer, operator, admin]}
+    Picture: {type: string, format: byte, description: "A JPEG, PNG or WebP file of at most 256 KiB"}
+    Warnings: {type: array, maxItems: 16, items: {type: string}}
+    Refusal:
+      type: object
+      required: [error]
+      properties:
+        error: {type: string, minLength: 1, description: For people to read}
+        column: {type: integer, minimum: 1, description: "Of a mistake in `filter`, in characters"}
+    Progress:
+      type: object
+      required: [progress]
+      properties:
+        progress: {type: number, minimum: 0, maximum: 1}
+
+    By:
+      type: string
+      enum: [subnet, host, flow, service, peer]
+      default: host
+      description: Peers are the far ends of the hosts that the filter names, or else of local hosts.
+    Report:
+      type: object
+      required: [by, frames, wire_bytes, records, packets, bytes, hosts, flows, exact, rows]
+      properties:
+        by: {$ref: "#/components/schemas/By"}
+        filter: {$ref: "#/components/schemas/Filter"}
+        start: {$ref: "#/components/schemas/Time"}
+        end: {$ref: "#/components/schemas/Time"}
+        frames: {type: integer, description: "Every captured frame, IP or not"}
+        wire_bytes: {$ref: "#/components/schemas/Count"}
+        records: {type: integer, description: Flow records and samples decoded}
+        packets: {type: integer, description: "IP traffic, each packet once, with sampling applied"}
+        bytes: {$ref: "#/components/schemas/Count"}
+        hosts: {$ref: "#/components/schemas/Count"}
+        flows: {$ref: "#/components/schemas/Count"}
+        exact: {type: boolean, description: "False once a cap made hosts, flows or the rows a lower bound"}
+        estimated: {type: boolean, description: Some of it was sampled and scaled up}
+        rows: {type: array, items: {$ref: "#/components/schemas/Row"}, description: "By bytes, then by key. The rest sums into a last row, `others`."}
+      description: "`start` and `end` bound the seconds with data. They, `frames`, `wire_bytes` and `records` ignore the filter."
+    Row:
+      type: object
+      required: [key, name, packets, bytes]
+      properties:
+        key: {type: string, description: "A prefix, an address, or a flow or service in words"}
+        name: {type: string}
+        packets: {$ref: "#/components/schemas/Count"}
+        bytes: {$ref: "#/components/schemas/Count"}
+        first: {$ref: "#/components/schemas/Time"}
+        last: {$ref: "#/components/schemas/Time"}
+        room: {$ref: "#/components/schemas/Ref"}
+        select: {$ref: "#/components/schemas/Ref"}
+        filter: {$ref: "#/components/schemas/Filter"}
+        service: {type: string, description: A peer's main one}
+      description: >-
+        A packet counts once in the row of each distinct end. `first` and `last` are its seconds in the range.
+        But for `others`, a row has either `room` and `select`, which show it, or the `filter` that picks it.
+    Range:
+      type: object
+      required: [from, to, packets, bytes]
+      properties:
+        from: {$ref: "#/components/schemas/Time"}
+        to: {$ref: "#/components/schemas/Time"}
+        packets: {$ref: "#/components/schemas/Count"}
+        bytes: {$ref: "#/components/schemas/Count"}
+    Changes:
+      description: >-
+        `new_hosts` (local ones) and `new_peers` (pairs of hosts) are those that the stretch compared lacks.
+        `rises` and `falls` are of hosts.
+      allOf:
+        - $ref: "#/components/schemas/Range"
+        - type: object
+          required: [subnets, hosts, flows, services, against, new_hosts, new_peers, rises, falls, exact]
+          properties:
+            subnets: {$ref: "#/components/schemas/Report"}
+            hosts: {$ref: "#/components/schemas/Report"}
+            flows: {$ref: "#/components/schemas/Report"}
+            services: {$ref: "#/components/schemas/Report"}
+            against:
+              allOf:
+                - $ref: "#/components/schemas/Range"
+                - type: object
+                  required: [recorded]
+                  properties:
+                    recorded: {type: number, minimum: 0, maximum: 1, description: The share of its seconds that was recorded}
+            new_hosts: {$ref: "#/components/schemas/Differences"}
+            new_peers: {$ref: "#/components/schemas/Differences"}
+            rises: {$ref: "#/components/schemas/Differences"}
+            falls: {$ref: "#/components/schemas/Differences"}
+            exact: {type: boolean, description: False once a cap left light hosts or pairs out}
+    Differences:
+      type: object
+      required: [count, bytes, rows]
+      properties:
+        count: {$ref: "#/components/schemas/Count"}
+        bytes: {type: integer, description: By which all of them differ}
+        rows:
+          type: array
+          items:
+            allOf:
+              - $ref: "#/components/schemas/Row"
+              - type: object
+                required: [before]
+                properties:
+                  before: {type: integer, description: Its bytes in the stretch compared}
+    Found:
+      type: object
+      required: [results]
+      properties:
+        results: {type: array, items: {$ref: "#/components/schemas/Result"}, description: Best first}
+        partial: {type: boolean, description: There was no time to look everywhere}
+    Result:
+      type: object
+      required: [kind, title, detail, present]
+      properties:
+        kind: {type: string, enum: [host, subnet, flow, port, tag, beam]}
+        title: {type: string}
+        detail: {type: string}
+        room: {$ref: "#/components/schemas/Ref"}
+        select: {$ref: "#/components/schemas/Ref"}
+        filter: {$ref: "#/components/schemas/Filter"}
+        object: {type: string, description: "Of a beam: the destination, for the protocol's `beam` command"}
+        present: {type: boolean, description: It has traffic in the ten seconds up to the asker's moment}
+        time: {$ref: "#/components/schemas/Time"}
+      description: >-
+        Unless it is `present`, `time` is when it was last seen before that moment, or else first seen after, and absent
+        if it never was. A port has the `filter` that picks it. A tag has only `time`, and a port or flow that was never
+        seen leads nowhere.
+    Table:
+      type: object
+      required: [room, time, total, rows]
+      properties:
+        room: {$ref: "#/components/schemas/Ref"}
+        time: {$ref: "#/components/schemas/Time"}
+        total: {$ref: "#/components/schemas/TableRow"}
+        rows: {type: array, items: {$ref: "#/components/schemas/TableRow"}, description: "The rest sums into a last row, `others`."}
+    TableRow:
+      type: object
+      required: [ref, title, detail, bit_rate, in, out, packet_rate, connections, packets, bytes]
+      properties:
+        ref: {$ref: "#/components/schemas/Ref"}
+        title: {type: string}
+        detail: {type: string}
+        bit_rate: {type: number}
+        in: {type: number, description: Bits a second into it}
+        out: {type: number, description: Bits a second out of it}
+        packet_rate: {type: number}
+        connections: {$ref: "#/components/schemas/Count"}
+        packets: {$ref: "#/components/schemas/Count"}
+        bytes: {$ref: "#/components/schemas/Count"}
+    Timeline:
+      type: object
+      required: [from, step, bytes, packets, bit_rate, gaps, keyframes, actions, alerts]
+      properties:
+        from: {$ref: "#/components/schemas/Time"}
+        step: {type: integer, minimum: 1, description: Seconds a bucket; `from` is a multiple of it}
+        bytes: {type: array, items: {$ref: "#/components/schemas/Count"}}
+        packets: {type: array, items: {$ref: "#/components/schemas/Count"}}
+        bit_rate:
+          type: array
+          items: {type: number, nullable: true}
+          description: The mean over a bucket's seconds that were recorded or have data; null if it has none
+        gaps:
+          type: array
+          description: Where nothing was recorded between two stretches
+          items:
+            type: object
+            required: [from, to]
+            properties:
+              from: {$ref: "#/components/schemas/Time"}
+              to: {$ref: "#/components/schemas/Time"}
+        keyframes: {type: array, items: {$ref: "#/components/schemas/Mark"}}
+        actions: {type: array, items: {$ref: "#/components/schemas/Mark"}}
+        alerts: {type: array, items: {$ref: "#/components/schemas/AlertMark"}}
+    Mark:
+      type: object
+      required: [time, name]
+      properties:
+        time: {$ref: "#/components/schemas/Time"}
+        name: {type: string}
+        more: {type: integer, description: Others in the same bucket}
+
+    AlertMark:
+      type: object
+      required: [id, kind, state, title, start, raised, end, room]
+      properties:
+        id: {type: string, description: "The same live, in a replay and from the capture"}
+        kind: {type: string, enum: [sweep, portscan, flood, saturation]}
+        state: {type: string, enum: [open, acknowledged, closed]}
+        title: {type: string}
+        start: {$ref: "#/components/schemas/Time"}
+        raised: {$ref: "#/components/schemas/Time"}
+        end: {$ref: "#/components/schemas/Time"}
+        room: {$ref: "#/components/schemas/Ref"}
+        select: {$ref: "#/components/schemas/Ref"}
+        muted: {type: boolean, description: By maintenance}
+      description: "`start` is the first evidence, `raised` the second in which it was opened, and `end` the last evidence so far."
+    Alert:
+      allOf:
+        - $ref: "#/components/schemas/AlertMark"
+        - type: object
+          required: [source, target, summary, evidence]
+          properties:
+            site: {type: integer}
+            source: {type: string, description: An address; empty for a flood or saturation}
+            target: {type: string, description: "An address, a covering prefix or `uplink`"}
+            summary: {type: string}
+            acknowledged_by: {type: string}
+            evidence: {$ref: "#/components/schemas/Evidence"}
+    Evidence:
+      description: What is zero is left out.
+      type: object
+      properties:
+        attempts: {$ref: "#/components/schemas/Count"}
+        accepted: {$ref: "#/components/schemas/Count"}
+        refused: {$ref: "#/components/schemas/Count"}
+        unused: {type: integer, description: Attempts at ranges declared unused}
+        target_count: {$ref: "#/components/schemas/Count"}
+        port_count: {$ref: "#/components/schemas/Count"}
+        source_count: {$ref: "#/components/schemas/Count"}
+        approximate: {type: boolean, description: Those three counts are estimates}
+        targets: {type: array, maxItems: 64, items: {type: string}}
+        ports: {type: array, maxItems: 64, items: {type: string, example: tcp/445}}
+        answered:
+          type: array
+          maxItems: 64
+          description: Those that accepted come first.
+          items:
+            type: object
+            required: [address, port, accepted]
+            properties:
+              address: {type: string}
+              port: {type: string}
+              accepted: {type: boolean, description: Else it refused}
+        syns: {$ref: "#/components/schemas/Count"}
+        peak_packet_rate: {$ref: "#/components/schemas/Count"}
+        peak_bit_rate: {$ref: "#/components/schemas/Count"}
+        speed: {type: integer, description: "Of the link, in bits a second"}
+        direction: {type: string, enum: [in, out, both]}
+        sampling: {type: integer, description: The highest rate among its records}
+
+    Tag:
+      type: object
+      required: [id, name, description, author, time, picture]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        description: {type: string}
+        author: {type: string}
+        time: {$ref: "#/components/schemas/Time"}
+        picture: {type: boolean, description: It has one}
+    Keyframe:
+      type: object
+      required: [id, name, time, offset]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        time: {$ref: "#/components/schemas/Time"}
+        offset: {type: integer, description: In its log}
+    Log:
+      type: object
+      required: [name, start, end, size, closed]
+      properties:
+        name: {type: string}
+        start: {$ref: "#/components/schemas/Time"}
+        end: {$ref: "#/components/schemas/Time"}
+        size: {type: integer, description: In bytes}
+        closed: {type: boolean}
+    Logger:
+      type: object
+      required: [state, log, time, messages, keyframe_interval, fault]
+      properties:
+        state: {type: string, enum: [idle, record, playback]}
+        log: {type: string}
+        time: {$ref: "#/components/schemas/Time"}
+        messages: {$ref: "#/components/schemas/Count"}
+        keyframe_interval: {type: number, description: Seconds; 0 spaces them by work}
+        fault: {type: string, description: "Why it stopped by itself, or empty"}
+
+    Status: {type: string, enum: [open, contained, closed], description: Closing ends a range that was open.}
+    Hosts: {type: array, maxItems: 32, items: {type: string}, description: Addresses and prefixes}
+    IncidentFields:
+      type: object
+      properties:
+        title: {type: string, minLength: 1, maxLength: 200}
+        summary: {type: string, maxLength: 4000}
+        owner: {type: string, maxLength: 200}
+        status: {$ref: "#/components/schemas/Status"}
+        from: {$ref: "#/components/schemas/When"}
+        to: {$ref: "#/components/schemas/When"}
+        zone: {$ref: "#/components/schemas/Zone"}
+      description: An empty `to` opens the end.
+    IncidentHead:
+      type: object
+      required: [id, revision, title, owner, status, from, hosts, keep_logs, author, created, updated, counts, logs, carried]
+      properties:
+        id: {type: string}
+        revision: {type: integer, description: Grows with every change}
+        title: {type: string}
+        owner: {type: string}
+        status: {$ref: "#/components/schemas/Status"}
+        from: {$ref: "#/components/schemas/Time"}
+        to: {$ref: "#/components/schemas/Time"}
+        hosts: {$ref: "#/components/schemas/Hosts"}
+        alert: {type: string, description: The id of the alert that it was opened from}
+        keep_logs: {type: boolean}
+        author: {type: string}
+        created: {$ref: "#/components/schemas/Time"}
+        updated: {$ref: "#/components/schemas/Time"}
+        closed: {$ref: "#/components/schemas/Time"}
+        counts:
+          type: object
+          required: [notes, views, actions]
+          properties:
+            notes: {$ref: "#/components/schemas/Count"}
+            views: {$ref: "#/components/schemas/Count"}
+            actions: {$ref: "#/components/schemas/Count"}
+        logs:
+          type: object
+          required: [bytes, at_risk]
+          properties:
+            bytes: {type: integer, description: Of the logs that it keeps}
+            at_risk: {type: integer, description: Bytes of its range that are beyond the bound on kept logs}
+        carried: {type: boolean, description: It came with the opened recording}
+      description: "`to` is exclusive, and absent while the end is open."
+    Incident:
+      allOf:
+        - $ref: "#/components/schemas/IncidentHead"
+        - type: object
+          required: [summary, notes, views, actions]
+          properties:
+            summary: {type: string}
+            notes: {type: array, items: {$ref: "#/components/schemas/Note"}, description: Oldest first}
+            views: {type: array, items: {$ref: "#/components/schemas/View"}, description: Oldest first}
+            actions: {type: array, items: {$ref: "#/components/schemas/Action"}, description: By time}
+            more_actions: {type: boolean, description: The log had more than fit}
+    Note:
+      type: object
+      required: [time, author, text]
+      properties:
+        time: {$ref: "#/components/schemas/Time"}
+        author: {type: string}
+        text: {type: string}
+    View:
+      type: object
+      required: [id, name, author, room, time]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        author: {type: string}
+        room: {$ref: "#/components/schemas/Ref"}
+        select: {$ref: "#/components/schemas/Ref"}
+        time: {$ref: "#/components/schemas/Time"}
+        filter: {$ref: "#/components/schemas/Filter"}
+        camera: {$ref: "#/components/schemas/Pose"}
+        picture: {type: boolean, description: It has one}
+    Action:
+      type: object
+      required: [time, user, kind, text]
+      properties:
+        time: {$ref: "#/components/schemas/Time"}
+        user: {type: string, description: Empty for the server}
+        kind: {type: string, description: "`manual`, or the kind of its message in the log, such as `block` or `tag`"}
+        text: {type: string}
+    Pose:
+      description: Angles count 65,536ths of a turn.
+      type: object
+      properties:
+        walking: {type: boolean}
+        body: {$ref: "#/components/schemas/Point"}
+        heading: {type: integer, minimum: 0, maximum: 65535}
+        eye: {$ref: "#/components/schemas/Point"}
+        yaw: {type: integer, minimum: 0, maximum: 65535}
+        pitch: {type: integer, minimum: -32768, maximum: 32767}
+        pointing: {type: boolean}
+        pointer: {$ref: "#/components/schemas/Point"}
+    Point: {type: array, minItems: 3, maxItems: 3, items: {type: integer, minimum: -32768, maximum: 32767}}
+
+    Target:
+      type: string
+      description: An address, a prefix or a flow, in words or as a ref
+      example: tcp 10.0.0.5:50000 <-> 203.0.113.9:443
+    Expiry: {type: string, description: "Like `90s`, `15m` or `7d`; from `1s` to the setting `blocking.longest`"}
+    BlockTerms:
+      type: object
+      required: [target, kind, room, backend, duration, needed]
+      properties:
+        target: {$ref: "#/components/schemas/Target"}
+        kind: {type: string, enum: [address, prefix, flow]}
+        name: {type: string, description: Of the host or subnet}
+        room: {$ref: "#/components/schemas/Ref"}
+        select: {$ref: "#/components/schemas/Ref"}
+        backend: {type: string, enum: [dry-run, nftables, webhook]}
+        duration: {type: integer, description: Seconds from taking effect}
+        needed: {type: integer, description: Different operators who must agree}
+        rule: {type: string, description: "The back end's, in lines. Absent once a block has ended, and for a past `time`."}
+    Block:
+      description: "`until` is when it expires or, if it is not applied, lapses. It is absent once the block has ended."
+      allOf:
+        - $ref: "#/components/schemas/BlockTerms"
+        - type: object
+          required: [id, state, reason, agreed, requested, summary]
+          properties:
+            id: {type: string}
+            state: {type: string, enum: [requested, applied, failed, expired, removed]}
+            reason: {type: string}
+            agreed: {type: array, items: {type: string}, description: "Users, from the one who asked"}
+            requested: {$ref: "#/components/schemas/Time"}
+            applied: {$ref: "#/components/schemas/Time"}
+            until: {$ref: "#/components/schemas/Time"}
+            ended: {$ref: "#/components/schemas/Time"}
+            ended_by: {type: string, description: A user or `the server`}
+            cause: {type: string, description: "Why it failed, lapsed or was removed by the server"}
+            stuck: {type: string, description: Why the firewall still has it after its end}
+            summary: {type: string}
+            leak: {$ref: "#/components/schemas/Leak"}
+    Leak:
+      description: Traffic that goes on although the block should cut it
+      type: object
+      required: [kind, warning, words, packets, bytes]
+      properties:
+        kind: {type: string, enum: [both-ways, one-way, late]}
+        warning: {type: boolean}
+        words: {type: string}
+        packets: {$ref: "#/components/schemas/Count"}
+        bytes: {$ref: "#/components/schemas/Count"}
+        last: {$ref: "#/components/schemas/Time"}
+    BlockPreview:
+      allOf:
+        - $ref: "#/components/schemas/BlockTerms"
+        - type: object
+          required: [traffic]
+          properties:
+            refusal: {type: string, description: Why a request would be refused now}
+            standing: {type: string, description: The id of the block that has this target already}
+            traffic:
+              description: What it would have cut in the last 15 minutes
+              allOf:
+                - $ref: "#/components/schemas/Range"
+                - type: object
+                  required: [filter, flows, estimated, peers]
+                  properties:
+                    filter: {$ref: "#/components/schemas/Filter"}
+                    flows: {$ref: "#/components/schemas/Count"}
+                    estimated: {type: boolean}
+                    peers: {type: array, maxItems: 6, items: {$ref: "#/components/schemas/Row"}, description: "The top five, then `others`"}
+
+    Identity:
+      type: object
+      required: [user, role]
+      properties:
+        user: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+    User:
+      type: object
+      required: [name, role]
+      properties:
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        added: {$ref: "#/components/schemas/Time"}
+        added_by: {type: string}
+        built_in: {type: boolean, description: "The first administrator, who is not stored"}
+    Preferences:
+      description: A field that is absent or null falls back to the server's default, and then to the map's or the client's.
+      type: object
+      properties:
+        keys:
+          type: object
+          nullable: true
+          maxProperties: 128
+          description: By a command's id, its keys in lower case. An empty list unbinds, and a key given twice is refused.
+          additionalProperties: {type: array, maxItems: 4, items: {type: string, minLength: 1, maxLength: 32}}
+        fog: {type: number, nullable: true, minimum: 0, maximum: 65536, description: The distance at which nothing is seen; 0 is no fog}
+        time_of_day: {type: number, nullable: true, minimum: 0, maximum: 24, exclusiveMaximum: true}
+        sound: {type: boolean, nullable: true}
+        reduced_motion: {type: boolean, nullable: true}
+        units: {type: string, nullable: true, enum: [bits, bytes, null]}
+        zone: {type: string, nullable: true, description: An IANA name}
+
+    Source:
+      type: object
+      required:
+        [name, kind, frames, records, packets, bytes, bit_rate, byte_basis, sampling, sampling_origin, templates,
+         clock_skew, sequence_gaps, drops, undecodable, duplicates, faults]
+      properties:
+        name: {type: string}
+        kind: {type: string, enum: [interface, stream, collector, netflow5, netflow9, ipfix, sflow5]}
+        last_seen: {$ref: "#/components/schemas/Time"}
+        frames: {type: integer, description: Frames captured or datagrams received}
+        records: {type: integer, description: Flow records and samples decoded}
+        packets: {type: integer, description: "Of the traffic counted, with sampling applied"}
+        bytes: {$ref: "#/components/schemas/Count"}
+        bit_rate: {type: number}
+        byte_basis: {type: string, description: What its bytes include}
+        sampling: {type: integer, description: The highest rate in use; 1 if it is not sampled}
+        sampling_origin: {type: string}
+        templates: {$ref: "#/components/schemas/Count"}
+        clock_skew: {type: number, description: Seconds that its clock is ahead}
+        sequence_gaps: {type: integer, description: Lost on the way}
+        drops: {type: integer, description: Lost in this machine's socket or ring}
+        undecodable: {$ref: "#/components/schemas/Count"}
+        duplicates: {type: integer, description: Records counted through another source}
+        faults:
+          type: array
+          description: Those of the last five minutes
+          items:
+            type: object
+            required: [code, problem, remedy, incomplete]
+            properties:
+              code: {type: string}
+              problem: {type: string}
+              remedy: {type: string}
+              incomplete: {type: boolean, description: It makes the numbers too low or unsure}
+    Metric:
+      type: object
+      required: [target, name, value]
+      properties:
+        target: {type: string, description: "An address, or a subnet's prefix"}
+        name: {type: string, pattern: "^[A-Za-z][A-Za-z0-9_.-]{0,31}$"}
+        value: {type: number}
+        unit: {type: string, maxLength: 16}
+        ttl: {type: integer, minimum: 1, maximum: 86400, default: 120, description: Seconds after which it is stale}
+    Console:
+      type: object
+      required: [connections, max_connections, replays, max_replays, rooms, reusable_rooms, recording, log]
+      properties:
+        connections: {type: array, items: {$ref: "#/components/schemas/Connection"}}
+        max_connections: {$ref: "#/components/schemas/Count"}
+        replays: {$ref: "#/components/schemas/Count"}
+        max_replays: {$ref: "#/components/schemas/Count"}
+        rooms: {type: array, items: {$ref: "#/components/schemas/PoolRoom"}, description: Those that are occupied}
+        reusable_rooms: {type: integer, description: "How many the map draws, or 0"}
+        recording: {$ref: "#/components/schemas/Recording"}
+        log: {type: array, maxItems: 200, items: {type: string}, description: The last lines that the server printed}
+    Connection:
+      type: object
+      required: [person, name, user, role, address, transport, since, latency, where, pool_room]
+      properties:
+        person: {type: integer}
+        name: {type: string}
+        user: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        address: {type: string}
+        transport: {type: string, enum: [webtransport, websocket]}
+        since: {$ref: "#/components/schemas/Time"}
+        latency: {type: integer, description: "Of a round trip, in milliseconds"}
+        where:
+          type: object
+          required: [text, room]
+          properties:
+            text: {type: string}
+            room: {$ref: "#/components/schemas/Ref"}
+            select: {$ref: "#/components/schemas/Ref"}
+        selected: {type: string, description: The title of the selection}
+        time: {$ref: "#/components/schemas/Time"}
+        review: {type: integer, description: The same for all in one private replay}
+        follows: {type: integer, description: A person}
+        pool_room: {type: integer, description: 0 is the lobby}
+      description: "`time` is the second that they see, unless that is the present."
+    PoolRoom:
+      type: object
+      required: [review, number, room, title, occupants]
+      properties:
+        review: {type: integer, description: "The private replay whose pool it is in, or 0"}
+        number: {type: integer}
+        room: {$ref: "#/components/schemas/Ref"}
+        title: {type: string}
+        occupants: {$ref: "#/components/schemas/Count"}
+    Recording:
+      type: object
+      required: [state, log, keyframe_interval, revision]
+      properties:
+        state: {type: string, enum: [idle, record, playback]}
+        log: {type: string}
+        keyframe_interval: {type: number}
+        fault: {type: string, description: Why it stopped by itself}
+        rejection: {type: string, description: The last request that was refused}
+        revision: {type: integer, description: Grows when tags or keyframes change}
+
+    Endpoints:
+      type: object
+      required: [webtransport, websocket]
+      properties:
+        webtransport:
+          nullable: true
+          description: Null behind a proxy
+          type: object
+          required: [port, path, certificate_hashes]
+          properties:
+            port: {type: integer}
+            path: {type: string, description: "With a ticket that works once, within 30 s"}
+            certificate_hashes: {type: array, items: {type: string, format: byte}, description: SHA-256}
+        websocket:
+          type: object
+          required: [path]
+          properties:
+            path: {type: string}
+    Vector: {type: array, minItems: 3, maxItems: 3, items: {type: number}, description: "In map units from the room's origin, with Z up"}
+    Box:
+      type: object
+      required: [min, max]
+      properties:
+        min: {$ref: "#/components/schemas/Vector"}
+        max: {$ref: "#/components/schemas/Vector"}
+    Spawn:
+      type: object
+      required: [position, yaw]
+      properties:
+        position: {$ref: "#/components/schemas/Vector"}
+        yaw: {type: number, description: In degrees}
+    Mesh:
+      type: object
+      required: [texture, positions, normals, triangles]
+      properties:
+        texture: {type: string}
+        positions: {type: array, items: {type: number}, description: Three numbers a vertex}
+        normals: {type: array, items: {type: number}}
+        triangles: {type: array, items: {type: integer}, description: "Three vertices each, anticlockwise from the front"}
+    Solid:
+      description: The convex volume within its box and behind all its planes, each an outward normal and the distance along it
+      allOf:
+        - $ref: "#/components/schemas/Box"
+        - type: object
+          required: [planes]
+          properties:
+            planes: {type: array, items: {type: array, minItems: 4, maxItems: 4, items: {type: number}}}
+    Floor:
+      allOf:
+        - $ref: "#/components/schemas/Box"
+        - type: object
+          required: [name, meshes, solids, lights, spawn, exits, teleports, places, others, spacing, grid, objects, fog, time_of_day]
+          properties:
+            name: {type: string}
+            meshes: {type: array, items: {$ref: "#/components/schemas/Mesh"}}
+            solids: {type: array, items: {$ref: "#/components/schemas/Solid"}}
+            lights:
+              type: array
+              items:
+                type: object
+                required: [position, colour, intensity]
+                properties:
+                  position: {$ref: "#/components/schemas/Vector"}
+                  colour: {type: array, minItems: 3, maxItems: 3, items: {type: number}}
+                  intensity: {type: number, description: About the distance that it reaches}
+            spawn: {$ref: "#/components/schemas/Spawn"}
+            exits: {type: array, items: {$ref: "#/components/schemas/Box"}, description: Volumes that lead to the parent}
+            teleports:
+              type: array
+              items:
+                allOf:
+                  - $ref: "#/components/schemas/Box"
+                  - type: object
+                    required: [to]
+                    properties:
+                      to: {$ref: "#/components/schemas/Spawn"}
+            places:
+              type: array
+              maxItems: 256
+              items:
+                type: object
+                required: [position]
+                properties:
+                  position: {$ref: "#/components/schemas/Vector"}
+            others: {$ref: "#/components/schemas/Vector"}
+            spacing: {type: number, description: The usual distance between two places}
+            grid:
+              nullable: true
+              description: Null unless the places are one grid. `first` is its north-west corner.
+              type: object
+              required: [first, columns, rows, spacing]
+              properties:
+                first: {$ref: "#/components/schemas/Vector"}
+                columns: {$ref: "#/components/schemas/Count"}
+                rows: {$ref: "#/components/schemas/Count"}
+                spacing: {type: number}
+            objects: {type: array, maxItems: 64, items: {$ref: "#/components/schemas/SharedObject"}, description: Parents before their children}
+            fog:
+              nullable: true
+              type: object
+              required: [colour, distance]
+              properties:
+                colour: {type: array, nullable: true, minItems: 3, maxItems: 3, items: {type: number}}
+                distance: {type: number, description: At which nothing is seen; 0 is no fog}
+            time_of_day: {type: number, nullable: true, description: In hours}
+    SharedObject:
+      allOf:
+        - $ref: "#/components/schemas/Box"
+        - type: object
+          required: [id, kind, title, position, yaw, meshes, solids, volume, idle, properties]
+          properties:
+            id: {type: string}
+            kind: {type: string, example: switch}
+            title: {type: string}
+            parent: {type: string, description: The id of the object that it moves with}
+            position: {$ref: "#/components/schemas/Vector"}
+            yaw: {type: number, description: In degrees}
+            meshes: {type: array, items: {$ref: "#/components/schemas/Mesh"}}
+            solids: {type: array, items: {$ref: "#/components/schemas/Solid"}, description: While it is not on}
+            volume:
+              nullable: true
+              description: A walker who enters it works the object.
+              type: object
+              required: [min, max]
+              properties:
+                min: {$ref: "#/components/schemas/Vector"}
+                max: {$ref: "#/components/schemas/Vector"}
+            idle: {type: boolean, description: It is wired to nothing}
+            properties: {type: object, additionalProperties: true, description: Those of its kind}
