@@ -45,6 +45,9 @@ func enclose(s *space, point Vector, others []Vector) *flood {
 	}
 	floor, _ := s.ground(flat.start, openHeight)
 	flat.Min[2], flat.Max[2] = floor[2], min(ceiling[2], flat.start[2]+openHeight)
+	if slices.ContainsFunc(others, flat.has) { // another room floats in it
+		return nil
+	}
 	return flat
 }
 

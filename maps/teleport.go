@@ -1,6 +1,7 @@
 package maps
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -62,8 +63,11 @@ func (c *compiler) pairExits(teleporters []*entity) {
 		if target == middlePrefix {
 			rooms = reusables
 		}
-		if len(exits) != len(rooms) || len(rooms) < 2 || slices.ContainsFunc(rooms, (*room).closed) ||
-			!slices.ContainsFunc(exits, func(e *entity) bool { return e.room.kind == rooms[0].kind }) {
+		likely := func(e *entity) bool {
+			return target == middlePrefix || e.room.kind == middleRoom || e.room.kind == reusableRoom && len(byTarget[middlePrefix]) == len(reusables)
+		}
+		certain := func(e *entity) bool { return e.room.has(e.box.centre()) }
+		if len(exits) != len(rooms) || slices.ContainsFunc(rooms, (*room).closed) || !slices.ContainsFunc(exits, likely) || slices.ContainsFunc(exits, certain) {
 			continue
 		}
 		if destination := c.named[target]; destination != nil && destination.room == nil {
@@ -74,11 +78,30 @@ func (c *compiler) pairExits(teleporters []*entity) {
 			served[exit.room] = true
 		}
 		if slices.ContainsFunc(rooms, func(r *room) bool { return !served[r] }) {
-			for i, r := range rooms {
+			for i, r := range c.pairByOffset(exits, rooms) {
 				exits[i].room = r
 			}
 		}
 	}
+}
+
+// pairByOffset returns the room of each exit, if all rooms have theirs at about
+// the same offset from the arrival point, and else nil.
+func (c *compiler) pairByOffset(exits []*entity, rooms []*room) (paired []*room) {
+	var offset Vector // the mean is the same however they are paired
+	for i, r := range rooms {
+		offset = offset.plus(exits[i].box.centre().minus(r.anchor).times(1 / float64(len(rooms))))
+	}
+	for _, exit := range exits {
+		anchor := exit.box.centre().minus(offset)
+		best := slices.MinFunc(rooms, func(a, b *room) int { return cmp.Compare(a.anchor.distance(anchor), b.anchor.distance(anchor)) })
+		rival := func(r *room) bool { return r != best && r.anchor.distance(anchor) < 2*best.anchor.distance(anchor) }
+		if !c.work.spend(4*len(rooms)) || slices.Contains(paired, best) || slices.ContainsFunc(rooms, rival) {
+			return nil
+		}
+		paired = append(paired, best)
+	}
+	return paired
 }
 
 // connect returns false if it reported the teleporter.
