@@ -16,6 +16,9 @@ func (c *compiler) housePlaces() {
 	middles, reusables := c.roomsOf(middleRoom), c.roomsOf(reusableRoom)
 	subnetRooms := c.roomsAt(subnetLevel)
 	byArithmetic := c.paperArithmetic(middles)
+	if byArithmetic == nil {
+		byArithmetic = c.roomsByRuns(middles)
+	}
 	var rest []*entity
 	for _, host := range c.hosts {
 		switch {
@@ -40,7 +43,9 @@ func (c *compiler) housePlaces() {
 			return
 		}
 		own := c.named[host.name("target")]
-		host.room = c.roomOf(host.origin, those(candidates, func(r *room) bool { return own == nil || own.room != r || r == c.lobby }))
+		host.room = c.roomOf(host.origin, those(candidates, func(r *room) bool {
+			return (own == nil || own.room != r || r == c.lobby) && (r.kind != reusableRoom || r.has(host.origin) || !c.isVirtual(host))
+		}))
 	}
 	grids := c.all(schema.Grid)
 	for _, grid := range grids {

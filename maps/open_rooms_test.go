@@ -81,3 +81,19 @@ func TestASecondExitOfOneOpenRoomIsNotTakenForAnothers(t *testing.T) {
 		openRoom{"middle2", Vector{4096}, Vector{128}, 1}, openRoom{"room1", Vector{6144}, Vector{128}, 1}),
 		change(`"4224 0 24"`, `"2304 0 24"`, `{ => middle room 2 has no exit`))
 }
+
+func TestALongRowOfPlacesStaysInItsOpenRoom(t *testing.T) {
+	exit := Vector{0, -128, 0}
+	checkOpenRooms(t, "", openRoom{"top", Vector{}, exit, 2}, openRoom{"middle1", Vector{1024}, exit, 9},
+		openRoom{"middle2", Vector{2048}, exit, 3}, openRoom{"room1", Vector{3072}, exit, 2})
+}
+
+func TestTheOnlyMiddleRoomLosesItsNameWithoutACascade(t *testing.T) {
+	var walls string
+	for _, x := range []float64{0, 2048, 2560} {
+		walls += hollow(Box{Vector{x - 64, -256, 0}, Vector{x + 256, 256, 256}})
+	}
+	exit := Vector{0, -128, 0}
+	checkEdits(t, openMap(walls, openRoom{"top", Vector{}, exit, 1}, openRoom{"middle1", Vector{2048}, exit, 2}, openRoom{"room1", Vector{2560}, exit, 2}),
+		change(`"targetname" "middle1"`, ``, `"target" "middle1" => leads nowhere`))
+}
