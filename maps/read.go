@@ -26,16 +26,16 @@ func (c *compiler) readEntities(parsed []mapfile.Entity) bool {
 		return false
 	}
 	c.dropOmittedLayers()
+	c.ours = c.world.has("roomReuse") || c.world.has("hostClass") || slices.ContainsFunc(c.entities, func(e *entity) bool {
+		return e.class == schema.Host || e.class == schema.Grid || e.class == schema.Room || looksLikeHost(e)
+	})
+	c.checkKeys(c.world)
 	hostClass := c.world.name("hostClass")
 	for _, e := range c.entities {
 		if hostClass != "" && e.classname == hostClass && e != c.world {
 			e.class = schema.Host
 		}
 	}
-	c.ours = c.world.has("roomReuse") || slices.ContainsFunc(c.entities, func(e *entity) bool {
-		return e.class == schema.Host || e.class == schema.Grid || e.class == schema.Room || looksLikeHost(e)
-	})
-	c.checkKeys(c.world)
 	strangers := map[string]bool{}
 	for _, e := range c.entities {
 		if e.faults = c.doubts(); e.class == nil && c.work.spend(foreignNameWork) {

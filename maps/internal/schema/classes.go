@@ -50,7 +50,7 @@ var (
 	}
 	Start = &Class{
 		Name: "info_player_start", Aliases: []string{"info_player_deathmatch"}, Help: "Where people arrive in the lobby or a template",
-		Colour: [3]int{255, 64, 255}, Box: personBox, Keys: []Key{origin, angle},
+		Colour: [3]int{255, 64, 255}, Box: personBox, Strict: true, Keys: []Key{origin, angle},
 	}
 	Destination = &Class{
 		Name: "misc_teleporter_dest", Aliases: []string{"misc_teleport_dest", "info_teleport_destination"},
@@ -58,7 +58,7 @@ var (
 		Keys: []Key{origin, angle, {Name: "targetname", Kind: TargetName, Help: "middle1 and so on for middle rooms, room1 and so on for reusable rooms, else any name"}},
 	}
 	Teleporter = &Class{
-		Name: "trigger_teleport", Help: "A room's exit, or a teleporter within a room", Colour: [3]int{128, 128, 128},
+		Name: "trigger_teleport", Help: "A room's exit, or a teleporter within a room", Colour: [3]int{128, 128, 128}, Strict: true,
 		Keys: []Key{{Name: "target", Kind: Target, Help: "A destination's name; middle or parent always leads one level up"}},
 	}
 	Room = &Class{
