@@ -1,0 +1,106 @@
+// What the routes of incidents and blocks give.
+import type { ReportRow } from "../net/questions";
+import type { Place } from "../protocol/command";
+import type { Pose } from "../protocol/update";
+
+/** What a block and its preview share. */
+interface Terms extends Place {
+  target: string;
+  kind: "address" | "prefix" | "flow";
+  name?: string;
+  backend: string;
+  /** In seconds. */
+  duration: number;
+  needed: number;
+  rule?: string;
+}
+
+export interface Block extends Terms {
+  id: string;
+  state: "requested" | "applied" | "failed" | "expired" | "removed";
+  reason: string;
+  /** The first is who asked. */
+  agreed: string[];
+  requested: string;
+  applied?: string;
+  /** When it expires or lapses. Absent once it has ended. */
+  until?: string;
+  ended?: string;
+  ended_by?: string;
+  cause?: string;
+  /** Why the firewall still has it, though it has ended. */
+  stuck?: string;
+  leak?: { warning: boolean; words: string };
+}
+
+export interface Firewall {
+  /** "" while blocking is off. */
+  backend: string;
+  /** The latest expiry, in seconds. */
+  longest?: number;
+  problem?: string;
+}
+
+export interface BlockList extends Firewall {
+  blocks: Block[];
+}
+
+export interface Preview extends Terms {
+  refusal?: string;
+  /** The id of the block that has this target already. */
+  standing?: string;
+  traffic: {
+    from: string;
+    to: string;
+    filter: string;
+    packets: number;
+    bytes: number;
+    flows: number;
+    estimated: boolean;
+    peers: ReportRow[] | null;
+  };
+}
+
+/** An incident as the list has it. */
+export interface IncidentHead {
+  id: string;
+  revision: number;
+  title: string;
+  owner: string;
+  status: "open" | "contained" | "closed";
+  from: string;
+  /** Absent while the end is open. */
+  to?: string;
+  hosts: string[];
+  alert?: string;
+  keep_logs: boolean;
+  counts: { notes: number; views: number; actions: number };
+  logs: { bytes: number; at_risk: number };
+  /** It came with the opened recording. */
+  carried: boolean;
+}
+
+export interface View extends Place {
+  id: string;
+  name: string;
+  author: string;
+  time: string;
+  filter?: string;
+  camera?: Pose;
+  picture?: boolean;
+}
+
+export interface Incident extends IncidentHead {
+  summary: string;
+  notes: { time: string; author: string; text: string }[];
+  views: View[];
+  actions: { time: string; user: string; kind: string; text: string }[];
+  more_actions?: boolean;
+}
+
+export interface IncidentList {
+  incidents: IncidentHead[];
+  problems: string[] | null;
+}
+
+export const incidentRoute = (id: string, part = ""): string => `incidents/${encodeURIComponent(id)}${part}`;

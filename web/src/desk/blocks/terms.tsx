@@ -1,0 +1,98 @@
+// What people must know before they ask for a block or agree to one.
+import { duration, secondOf } from "../../format/time";
+import { about, bitRate, counted } from "../../format/units";
+import { reasonOf } from "../../format/words";
+import { request } from "../../net/api";
+import { type Page, usePage } from "../../panels/context";
+import { useInquiry } from "../../panels/questions/inquiry";
+import { bytes, ReportTable } from "../../panels/questions/report-table";
+import type { Preview } from "../api";
+
+export const mayBlock = ({ store, desk }: Page): boolean =>
+  store.mayOperate.value && Boolean(desk.firewall.value?.backend);
+
+/** Asks what a block would do. Without a target it asks nothing. */
+export function usePreview(target: string, expiry: string) {
+  return useInquiry<Preview & { warnings?: string[] }>(
+    [target, expiry],
+    target
+      ? async ({ signal }) => {
+          const response = await request("blocks/preview", { query: { target, expiry }, signal });
+          const warning = response.headers.get("Flowhall-Warning");
+          return { ...(await response.json()), warnings: warning ? [warning] : [] };
+        }
+      : null,
+  );
+}
+
+/** Why this person cannot block, or else on what a block acts. */
+export function Circumstances() {
+  const { store, desk } = usePage();
+  const { backend, problem } = desk.firewall.value ?? {};
+  if (backend === undefined) return null;
+  if (!store.homeIsLive.value)
+    return (
+      <p class="aside">An opened file is the past, so nothing can be blocked. These are as at its end.</p>
+    );
+  if (!backend)
+    return (
+      <div class="aside">
+        <b>Blocking is off.</b> To turn it on, add this to the server's settings file and restart it.
+        <pre>{"blocking:\n  backend: dry-run  # or nftables, or webhook"}</pre>
+      </div>
+    );
+  return (
+    <>
+      {problem && <p class="caveat">{reasonOf(problem)}</p>}
+      {store.replaying.value && <p class="caveat">You are looking at the past. Blocks act on the present.</p>}
+      {backend === "dry-run" && (
+        <p class="aside">
+          <b>Dry run:</b> no firewall is changed.
+        </p>
+      )}
+      {!store.mayOperate.value && <p class="aside">You are a viewer. Blocking takes an operator.</p>}
+    </>
+  );
+}
+
+export function Rule({ rule, backend }: Pick<Preview, "rule" | "backend">) {
+  return (
+    <section class="rule" aria-label="The rule">
+      <h3>The rule · {backend}</h3>
+      <pre>{rule}</pre>
+    </section>
+  );
+}
+
+export function WouldCut({ traffic }: Preview) {
+  const { from, to, filter, peers, estimated } = traffic;
+  const seconds = secondOf(to) - secondOf(from);
+  return (
+    <>
+      <section class="rule" aria-label="What it would have cut">
+        <h3>It would have cut, in the last {duration(seconds)}</h3>
+        {traffic.packets === 0 ? (
+          <p class="muted">Nothing that was recorded.</p>
+        ) : (
+          <p>
+            <b>
+              {about(estimated)}
+              {bytes(traffic.bytes)}
+            </b>{" "}
+            · {about(estimated) + counted(traffic.packets, "packet")} · {counted(traffic.flows, "flow")}{" "}
+            <span class="muted">· {bitRate((8 * traffic.bytes) / seconds)}</span>
+          </p>
+        )}
+      </section>
+      {peers?.length ? (
+        <ReportTable
+          noun="peer"
+          title="Top peers"
+          report={{ ...traffic, rows: peers }}
+          about={{ from, to, filter }}
+          leadsTo="last"
+        />
+      ) : null}
+    </>
+  );
+}

@@ -1,0 +1,164 @@
+import { computed, effect, signal } from "@preact/signals";
+import { reasonOf } from "../format/words";
+import { get, request } from "../net/api";
+import type { Actions } from "../state/actions";
+import { Listing } from "../state/listing";
+import type { Store } from "../state/store";
+import {
+  type Block,
+  type BlockList,
+  type Firewall,
+  type Incident,
+  type IncidentHead,
+  type IncidentList,
+  incidentRoute,
+} from "./api";
+import { waitsFor } from "./blocks/words";
+import type { Draft } from "./incidents/draft";
+
+export type Tab = "notes" | "views" | "actions";
+/** What the drawer of blocks shows in place of their list. */
+export type BlockStep = { target: string; reason?: string } | { review: string };
+
+/** The server's incidents and blocks, and what the person is doing with them. */
+export class Desk {
+  readonly blocks: Listing<Block>;
+  readonly firewall = signal<Firewall | null>(null);
+  readonly blockStep = signal<BlockStep | null>(null);
+  /** The requests that this person can agree to. */
+  readonly waiting = computed(() =>
+    this.store.mayOperate.value && this.firewall.value?.backend
+      ? (this.blocks.items.value ?? []).filter((block) => waitsFor(block, this.store.welcome.value?.user))
+      : [],
+  );
+
+  readonly incidents: Listing<IncidentHead>;
+  readonly incidentProblems = signal<string[]>([]);
+  /** The incident that is being worked on. It is remembered while its drawer is closed. */
+  readonly currentId = signal<string | null>(null);
+  readonly current = computed(() =>
+    this.incidents.items.value?.find(({ id }) => id === this.currentId.value),
+  );
+  /** All of the last incident that was shown, and why it could not be fetched. */
+  readonly whole = signal<Incident | null>(null);
+  readonly wholeProblem = signal<string | null>(null);
+  readonly tab = signal<Tab>("notes");
+  /** The form of a new or changed incident. */
+  readonly draft = signal<Draft | null>(null);
+  /** What is typed and not yet sent, by incident and tab, so that closing the drawer loses nothing. */
+  readonly unsent = new Map<string, string>();
+
+  /** By how many seconds the server's clock is ahead of the browser's. */
+  private skew = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly actions: Actions,
+  ) {
+    const revisionOf = (list: "blocks" | "incidents") =>
+      computed(() => (store.online.value ? store.revisions.value[list] : null));
+    this.blocks = new Listing(revisionOf("blocks"), async () => {
+      const { blocks, ...firewall } = await get<BlockList>("blocks");
+      this.firewall.value = firewall;
+      return blocks;
+    });
+    this.incidents = new Listing(revisionOf("incidents"), async () => {
+      const { incidents, problems } = await get<IncidentList>("incidents");
+      this.incidentProblems.value = problems ?? [];
+      if (!this.incidents.items.peek()) this.showCarried(incidents);
+      return incidents;
+    });
+    store.clock.subscribe((clock) => {
+      if (clock?.mode === "live") this.skew = store.second.peek() - Date.now() / 1000;
+    });
+    this.followAddress();
+    const revision = revisionOf("incidents");
+    effect(() => {
+      if (store.incident.value && revision.value !== null) void this.fetchWhole(store.incident.value);
+    });
+  }
+
+  /** The server's present, in seconds, also in a replay. */
+  get now(): number {
+    return Date.now() / 1000 + this.skew;
+  }
+
+  showBlocks(step: BlockStep | null = null): void {
+    this.blockStep.value = step;
+    this.open("blocks");
+  }
+
+  /** Without an id, the list. */
+  showIncident(id: string | null, tab: Tab = "notes"): void {
+    if (id !== this.currentId.peek()) this.wholeProblem.value = null;
+    [this.currentId.value, this.tab.value, this.draft.value] = [id, tab, null];
+    this.open("incidents");
+  }
+
+  showDraft(draft: Draft): void {
+    this.draft.value = draft;
+    this.open("incidents");
+  }
+
+  /** Makes a change, and shows what the server warns of. */
+  async send(route: string, method: "POST" | "PATCH" | "DELETE", body?: object): Promise<Response> {
+    return this.heed(await request(route, { method, body }));
+  }
+
+  heed(response: Response): Response {
+    const warning = response.headers.get("Flowhall-Warning");
+    if (warning) this.store.notify(reasonOf(warning));
+    return response;
+  }
+
+  /** As `send`, for the routes that answer with the incident. */
+  async change(...change: Parameters<Desk["send"]>): Promise<Incident> {
+    const incident: Incident = await (await this.send(...change)).json();
+    this.take(incident);
+    return incident;
+  }
+
+  async openIncident(fields: object): Promise<void> {
+    const incident = await this.change("incidents", "POST", fields);
+    this.whole.value = incident;
+    this.showIncident(incident.id);
+  }
+
+  async fetchWhole(id: string): Promise<void> {
+    try {
+      this.take(await get<Incident>(incidentRoute(id)));
+    } catch (error) {
+      if (id === this.currentId.peek()) this.wholeProblem.value = reasonOf(error);
+    }
+  }
+
+  /** Answers may overtake each other, so an older one is dropped. */
+  private take(incident: Incident): void {
+    const known = this.whole.peek();
+    if (incident.id !== this.currentId.peek()) return;
+    if (known?.id !== incident.id || known.revision <= incident.revision) this.whole.value = incident;
+    this.wholeProblem.value = null;
+  }
+
+  private open(drawer: "blocks" | "incidents"): void {
+    if (this.store.drawer.peek() !== drawer) this.actions.toggleDrawer(drawer);
+  }
+
+  /** The address names the incident for as long as it is shown, and a link shows the one that it names. */
+  private followAddress(): void {
+    const { store } = this;
+    const shown = computed(() => (store.drawer.value === "incidents" ? this.currentId.value : null));
+    store.incident.subscribe((id) => {
+      if (id && id !== shown.peek()) this.showIncident(id);
+      else if (!id && shown.peek()) this.actions.closeDrawer();
+    });
+    shown.subscribe((id) => {
+      store.incident.value = id;
+    });
+  }
+
+  private showCarried(incidents: IncidentHead[]): void {
+    const [first, second] = incidents.filter(({ carried }) => carried);
+    if (first && !this.store.drawer.peek()) this.showIncident(second ? null : first.id);
+  }
+}

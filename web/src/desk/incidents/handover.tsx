@@ -1,0 +1,87 @@
+import { Download, Link } from "lucide-preact";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { download } from "../../capture/download";
+import { secondOf } from "../../format/time";
+import { request } from "../../net/api";
+import { Problem, useAttempt } from "../../panels/attempt";
+import { usePage } from "../../panels/context";
+import { type Incident, incidentRoute } from "../api";
+import { Back } from "../parts";
+import { linkTo } from "./draft";
+
+/** A larger file does not pass through the page's memory. */
+const maxHeldBytes = 1e9;
+
+/** The three ways to hand an incident on. */
+export function Handover({ incident: { id, from } }: { incident: Incident }) {
+  const { store, desk } = usePage();
+  const attempt = useAttempt();
+  const [uncopied, setUncopied] = useState(false);
+  const leaving = useMemo(() => new AbortController(), []);
+  useLayoutEffect(() => () => leaving.abort(), [leaving]);
+  const link = linkTo(id, location);
+  const may = store.mayOperate.value;
+
+  const copy = async () => {
+    try {
+      await navigator.clipboard.writeText(link);
+      store.notify("The link is copied. It holds no token, so its reader signs in as themselves.");
+    } catch {
+      setUncopied(true);
+    }
+  };
+  const save = (part: string, extension: string) =>
+    attempt.busy ||
+    attempt.run(async () => {
+      const query = { zone: store.zone.value.name };
+      const response = desk.heed(await request(incidentRoute(id, part), { query, signal: leaving.signal }));
+      if (Number(response.headers.get("Content-Length")) > maxHeldBytes) {
+        await response.body?.cancel();
+        Object.assign(document.createElement("a"), { href: response.url, download: "" }).click();
+      } else download(await response.blob(), secondOf(from), extension, `incident-${id}`);
+    });
+
+  return (
+    <>
+      <div class="row">
+        <Back to="All incidents" onClick={() => desk.showIncident(null)} />
+        <div class="joined">
+          <button type="button" class="small" onClick={copy}>
+            <Link /> Copy link
+          </button>
+          <button
+            type="button"
+            class="small"
+            title="Download the HTML report"
+            onClick={() => save("/report", "html")}
+          >
+            <Download /> Report
+          </button>
+          <button
+            type="button"
+            class="small"
+            disabled={!may}
+            title={may ? "Download its traffic and notes, for flowhall open" : "The log takes an operator"}
+            onClick={() => save("/log", "dlm")}
+          >
+            <Download /> .dlm
+          </button>
+        </div>
+      </div>
+      {uncopied && (
+        <input
+          readOnly
+          aria-label="The link, to copy"
+          value={link}
+          onFocus={(event) => event.currentTarget.select()}
+        />
+      )}
+      {attempt.busy && (
+        <p class="muted" role="status">
+          Making the file…
+        </p>
+      )}
+      <Problem text={attempt.problem} />
+    </>
+  );
+}

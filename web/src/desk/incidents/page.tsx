@@ -1,0 +1,148 @@
+import { Pencil, X } from "lucide-preact";
+import { quantity } from "../../format/units";
+import { Problem, useAttempt } from "../../panels/attempt";
+import { Choice } from "../../panels/choice";
+import { usePage } from "../../panels/context";
+import { IconButton } from "../../panels/icon-button";
+import { PlaceLink } from "../../panels/place-link";
+import { type Incident, incidentRoute } from "../api";
+import { Face, passFocus } from "../parts";
+import { draftOf, hostsOf, rangeOf, rangeWords } from "./draft";
+import { Actions, Notes } from "./entries";
+import { Handover } from "./handover";
+import { Views } from "./views";
+
+const statuses = { open: "Open", contained: "Contained", closed: "Closed" };
+const tabs = { notes: Notes, views: Views, actions: Actions };
+
+export function IncidentPage({ incident }: { incident: Incident }) {
+  const { store, desk, travel, timeline } = usePage();
+  const attempt = useAttempt();
+  const { id, title, status, owner, hosts, counts, logs } = incident;
+  const may = store.mayOperate.value;
+  const Tab = tabs[desk.tab.value];
+  const range = rangeOf(incident);
+  const change = (fields: object) => attempt.run(() => desk.change(incidentRoute(id), "PATCH", fields));
+  const changing = (fields: object) => (event: MouseEvent) => {
+    passFocus(event);
+    void change(fields);
+  };
+  const selected = hostsOf((store.selection.value.subject ?? store.summary.value)?.ref).filter(
+    (host) => !hosts.includes(host),
+  );
+  const showRange = async () => {
+    if (await travel.to({}, incident.from))
+      timeline.show({ from: range.from, to: range.to ?? store.extent.value?.to ?? range.from + 1 });
+  };
+
+  return (
+    <Face>
+      <Handover incident={incident} />
+      <div class="row incident-title">
+        <p class="grow" title={title}>
+          <b>{title}</b>
+        </p>
+        {may && (
+          <IconButton
+            icon={Pencil}
+            label="Edit the incident"
+            onClick={() => desk.showDraft(draftOf({ ...incident, range }, store.zone.value))}
+          />
+        )}
+      </div>
+      <dl class="pairs">
+        <div>
+          <dt>Status</dt>
+          <dd>
+            {may ? (
+              <Choice
+                label="Status"
+                options={statuses}
+                value={status}
+                onChange={(to) => change({ status: to })}
+              />
+            ) : (
+              statuses[status]
+            )}
+          </dd>
+        </div>
+        <div>
+          <dt>Owner</dt>
+          <dd>
+            <bdi>{owner || "Nobody"}</bdi>
+            {may && owner !== store.welcome.value?.user && (
+              <button type="button" class="quiet" onClick={changing({ owner: store.welcome.value?.user })}>
+                Take it over
+              </button>
+            )}
+          </dd>
+        </div>
+        <div>
+          <dt>Range</dt>
+          <dd>
+            <button type="button" class="quiet" title="Go to its start" onClick={showRange}>
+              {rangeWords(incident, store.zone.value)}
+            </button>
+            {store.homeIsLive.value && (
+              <span class="muted">
+                {incident.keep_logs ? `${quantity(logs.bytes, "B")} kept` : "not kept"}
+              </span>
+            )}
+          </dd>
+        </div>
+        <div>
+          <dt>Hosts</dt>
+          <dd class="hosts">
+            {hosts.length === 0 && <span class="muted">None</span>}
+            {hosts.map((host) => (
+              <span key={host} class="host">
+                <PlaceLink link={{ text: host, room: `${host.includes("/") ? "subnet" : "host"}/${host}` }} />
+                {may && (
+                  <button
+                    type="button"
+                    class="quiet"
+                    aria-label={`Remove ${host}`}
+                    onClick={changing({ remove_hosts: [host] })}
+                  >
+                    <X />
+                  </button>
+                )}
+              </span>
+            ))}
+            {may && selected.length > 0 && (
+              <button
+                type="button"
+                class="quiet"
+                title="Add the selection"
+                onClick={changing({ add_hosts: selected })}
+              >
+                + Add {selected.join(" and ")}
+              </button>
+            )}
+          </dd>
+        </div>
+      </dl>
+      {logs.at_risk > 0 && (
+        <p class="caveat">
+          {quantity(logs.at_risk, "B")} of its logs are more than incidents may keep, and will expire. Shorten
+          the range, or download the .dlm.
+        </p>
+      )}
+      <Problem text={attempt.problem ?? desk.wholeProblem.value} />
+      <Choice
+        label="What to show"
+        look="tabs"
+        options={{
+          notes: `Notes ${counts.notes}`,
+          views: `Views ${counts.views}`,
+          actions: `Actions ${counts.actions}`,
+        }}
+        value={desk.tab.value}
+        onChange={(tab) => {
+          desk.tab.value = tab;
+        }}
+      />
+      <Tab incident={incident} />
+    </Face>
+  );
+}
