@@ -67,23 +67,23 @@ func (h *hook) run(ctx context.Context, stopping <-chan struct{}) {
 	defer h.client.CloseIdleConnections()
 	sums := time.NewTicker(sumEvery)
 	defer sums.Stop()
-	for {
+	for running := true; running && ctx.Err() == nil; {
 		select {
 		case m := <-h.queue:
 			h.send(ctx, m)
 		case <-sums.C:
 			h.sumUp(ctx)
 		case <-stopping:
-			for len(h.queue) > 0 && ctx.Err() == nil {
-				h.send(ctx, <-h.queue)
-			}
-			if len(h.queue) > 0 {
-				h.warnf("the server stopped; messages not sent: %d", len(h.queue))
-			}
-			h.sumUp(ctx)
-			return
+			running = false
 		}
 	}
+	for len(h.queue) > 0 && ctx.Err() == nil {
+		h.send(ctx, <-h.queue)
+	}
+	if len(h.queue) > 0 {
+		h.warnf("the server stopped; messages not sent: %d", len(h.queue))
+	}
+	h.sumUp(ctx)
 }
 
 func (h *hook) sumUp(ctx context.Context) {
