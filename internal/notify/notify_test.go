@@ -222,3 +222,15 @@ func TestAPosterTriesOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAMutedAlertIsToldLateOrNever(t *testing.T) {
+	quiet, overdue := sweep, sweep
+	quiet.Quiet, overdue.Overdue, overdue.State = true, true, detect.Acknowledged
+	n := New([]config.Webhook{{Name: "pager"}, {Name: "chat"}}, "", nil)
+	n.Alert(quiet)
+	n.Alert(overdue)
+	n.Call(gamestate.Call{Webhook: "chat", User: "alice", What: "pressed Help"})
+	if pager, chat := n.hooks[0].queue, n.hooks[1].queue; len(pager) != 1 || len(chat) != 2 || (<-chat).Event != config.Opened || (<-chat).forSlack()["text"] != "alice pressed Help." {
+		t.Errorf("the pager has %d messages, and the chat %d", len(pager), len(chat))
+	}
+}
