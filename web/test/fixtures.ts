@@ -64,6 +64,7 @@ export function floor(fields: Partial<Floor> = {}): Floor {
     others: [1088, 0, 0],
     spacing: 128,
     grid: { first: [-960, 960, 0], columns: 16, rows: 16, spacing: 128 },
+    objects: [],
     fog: null,
     time_of_day: null,
     ...fields,

@@ -7,6 +7,8 @@ export interface Episode extends Place {
   id: string;
   kind: AlertKind;
   state: AlertState;
+  /** By maintenance. */
+  muted?: boolean;
   title: string;
   start: string;
   raised: string;

@@ -48,7 +48,9 @@ export interface Changes extends Record<Ranking, Report>, Record<ChangeKind, Cha
 }
 
 export interface SearchResult extends Partial<Place> {
-  kind: "host" | "subnet" | "flow" | "port" | "tag";
+  kind: "host" | "subnet" | "flow" | "port" | "tag" | "beam";
+  /** Of a beam: its destination. */
+  object?: string;
   title: string;
   detail?: string;
   filter?: string;

@@ -1,3 +1,4 @@
+import { RoomControls } from "../objects/panel";
 import { usePage } from "./context";
 import { Inspector } from "./inspector";
 import { Plan } from "./plan";
@@ -19,6 +20,7 @@ export function Side() {
       <div class="listing" inert={graphics !== null && store.sideCovered.value}>
         <TableTools />
         <RoomTable />
+        <RoomControls />
       </div>
       <div class="details" inert={store.sideCovered.value}>
         {uplink && (instead || !graphics) && (

@@ -16,6 +16,7 @@ const ink = {
   floor: "#0b1220",
   wall: "#3a4d6b",
   teleport: "#a58cff",
+  control: "#8b9bb2",
   accent: cssColour(palette.accent),
   alert: cssColour(palette.alert),
   warning: cssColour(palette.warning),
@@ -58,6 +59,10 @@ export function paintPlan(pen: Pen, view: PlanView, store: Store, walls: Spot[][
   for (const wall of walls) fill(ink.wall, wall);
   for (const exit of floor.exits) fill(ink.accent, box(exit));
   for (const teleport of floor.teleports) fill(ink.teleport, box(teleport));
+  for (const { object, state } of store.shared.attached.value.values()) {
+    if (object.solids.length > 0 ? !state.on : state.verb)
+      fill(state.on ? ink.warning : ink.control, box(object));
+  }
 
   for (const object of [...store.objects.value.values()].reverse()) {
     const chosen = object === store.selected.value || object.slot === store.hoveredSlot.value;

@@ -1,3 +1,4 @@
+import type { ObjectCommand } from "../objects/protocol";
 import { type Bytes, MessageType } from "./bytes";
 import type { Point } from "./entity";
 
@@ -24,6 +25,7 @@ export interface Refusal {
 export type Command =
   | ({ action: "hello"; version: number } & Destination)
   | ({ action: "enter" } & Place)
+  | ObjectCommand
   | { action: "open"; label: number }
   | { action: "select"; label?: number }
   | { action: "filter"; filter?: string }

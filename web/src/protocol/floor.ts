@@ -1,3 +1,4 @@
+import type { SharedObject } from "../objects/protocol";
 import type { Point } from "./entity";
 
 export interface Box {
@@ -70,6 +71,8 @@ export interface Floor extends Box {
   /** The usual distance between two places. */
   spacing: number;
   grid: Grid | null;
+  /** Parents come before their children. */
+  objects: SharedObject[];
   fog: Fog | null;
   /** In hours. */
   time_of_day: number | null;

@@ -1,3 +1,4 @@
+import type { ObjectParts } from "../objects/protocol";
 import type { Place } from "./command";
 import type { Point } from "./entity";
 import type { ChatLine, Company, Revisions, ServerSettings, Team } from "./team";
@@ -43,6 +44,8 @@ export interface Room {
   layout: "octet" | "rank";
   seat: number;
   scales: Scale[];
+  /** After a beam, the id of the object at which it ends. */
+  arrival?: string;
 }
 
 export interface Traffic {
@@ -185,6 +188,7 @@ export type AlertKind = "sweep" | "portscan" | "flood" | "saturation";
 export type AlertState = "open" | "acknowledged" | "closed";
 
 export interface AlertBrief {
+  muted?: boolean;
   id: string;
   kind: AlertKind;
   state: AlertState;
@@ -196,6 +200,8 @@ export interface AlertBrief {
 export interface Alerts {
   open: number;
   acknowledged: number;
+  /** By maintenance; they count as neither of those. */
+  muted?: number;
   latest: AlertBrief[];
   /** What sampling hides from the detectors. */
   blind?: string;
@@ -209,7 +215,7 @@ export interface Sieve {
 }
 
 /** The parts that changed; each replaces its former value. */
-export interface Update {
+export interface Update extends ObjectParts {
   welcome?: Welcome;
   room?: Room;
   summary?: Subject;

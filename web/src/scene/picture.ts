@@ -1,5 +1,6 @@
 import { Scene } from "three";
 import { levelColour, mix, palette } from "../format/colours";
+import { Furniture } from "../objects/draw/furniture";
 import { type Entity, exitSlot, Flag, Kind, Mark, type Point, person } from "../protocol/entity";
 import { centreOf, type Floor } from "../protocol/floor";
 import type { Room } from "../protocol/update";
@@ -45,6 +46,7 @@ export class Picture extends Scene {
   readonly ghosts = new Ghosts(this.atmosphere);
   readonly cages = new Cages(this.atmosphere);
   readonly fittings = new Fittings(this.atmosphere);
+  readonly furniture = new Furniture(this.atmosphere, this.marks);
   private readonly sky = new Sky(this.atmosphere);
   private readonly ground = new Ground(this.atmosphere);
   private readonly octets = new Octets(this.atmosphere);
@@ -52,7 +54,7 @@ export class Picture extends Scene {
 
   constructor() {
     super();
-    this.add(this.sky, this.ground, this.octets, this.fittings);
+    this.add(this.sky, this.ground, this.octets, this.fittings, this.furniture);
     this.add(this.solids, this.marks, this.beams, this.arcs, this.ghosts, this.cages);
   }
 

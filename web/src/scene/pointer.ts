@@ -24,6 +24,8 @@ export function pick(discs: ReadonlyMap<number, Disc>, x: number, y: number): nu
 
 export interface PointerTarget {
   objectAt(x: number, y: number): RoomObject | undefined;
+  /** The id of the shared object there. */
+  controlAt(x: number, y: number): string | undefined;
   groundAt(x: number, y: number): Point | null;
   /** Where a captured pointer aims. */
   crosshair(): { x: number; y: number };
@@ -44,6 +46,7 @@ export class Pointer {
   private holding = false;
   /** What the first click of a double click hit; labels may move before the second. */
   private clicked: RoomObject | undefined;
+  private control: string | undefined;
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
@@ -60,6 +63,7 @@ export class Pointer {
     canvas.addEventListener("pointerleave", () => {
       this.at = null;
       store.hoveredSlot.value = store.aim.value = null;
+      this.pointAt(undefined);
     });
     addEventListener("keydown", ({ target, repeat }) => {
       if (!repeat && target instanceof HTMLTableElement) this.aiming = false;
@@ -79,8 +83,15 @@ export class Pointer {
     this.store.hoveredSlot.value = object?.slot ?? null;
     const aims = this.aiming && this.store.pointing.value;
     this.store.aim.value = aims ? (object?.entity.position ?? this.target.groundAt(aim.x, aim.y)) : null;
-    this.canvas.classList.toggle("pointing", object !== undefined);
+    this.pointAt(object ? undefined : this.target.controlAt(aim.x, aim.y));
+    this.canvas.classList.toggle("pointing", object !== undefined || this.control !== undefined);
     this.canvas.classList.toggle("moving", this.drag.moving);
+  }
+
+  /** Tells only of changes, so that a mouse at rest does not undo what the keys point at. */
+  private pointAt(control: string | undefined): void {
+    if (control !== this.control) this.store.shared.pointed.value = control ?? null;
+    this.control = control;
   }
 
   private get captured(): boolean {
@@ -137,7 +148,16 @@ export class Pointer {
     if (this.travelled > dragPixels || event.detail > 1) return;
     const aim = this.captured ? this.target.crosshair() : event;
     this.clicked = this.target.objectAt(aim.x, aim.y);
-    if (!this.clicked && this.store.walking.value && !this.captured) this.capture();
+    const control = this.clicked ? undefined : this.target.controlAt(aim.x, aim.y);
+    if (control !== undefined) this.use(control);
+    else if (!this.clicked && this.store.walking.value && !this.captured) this.capture();
     else void this.actions.select(this.clicked);
+  }
+
+  /** What cannot be worked shows its row. */
+  private use(control: string): void {
+    const { attached, listed } = this.store.shared;
+    if (attached.value.get(control)?.state.verb) void this.actions.work(control);
+    else listed.value = true;
   }
 }

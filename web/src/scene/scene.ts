@@ -1,4 +1,6 @@
 import { MathUtils, Plane, Vector3 } from "three";
+import { Fixtures } from "../objects/fixtures";
+import { captionsOfFixtures, fixtureAhead, fixtureAlong, fixtureIn } from "../objects/sight";
 import type { Point } from "../protocol/entity";
 import type { Floor } from "../protocol/floor";
 import type { Clock, Room } from "../protocol/update";
@@ -34,6 +36,7 @@ export interface Mounts {
 export class RoomScene {
   private readonly picture = new Picture();
   private readonly cast = new Cast();
+  private readonly fixtures: Fixtures;
   private readonly rig: Rig;
   private readonly labels: LabelLayer;
   private readonly drag: Drag;
@@ -41,6 +44,7 @@ export class RoomScene {
   private readonly reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
   private discs = new Map<number, Disc>();
   private shown: { ref: string; floor: Floor } | null = null;
+  private visit = -1;
   private drawn: unknown[] = [];
   private size = "";
   private lastFrameMs = 0;
@@ -52,7 +56,8 @@ export class RoomScene {
     actions: Actions,
   ) {
     const canvas = graphics.renderer.domElement;
-    const rig = new Rig(canvas, store, actions);
+    this.fixtures = new Fixtures(store.shared);
+    const rig = new Rig(canvas, store, actions, this.fixtures);
     this.rig = rig;
     this.labels = new LabelLayer(mounts.labels);
     this.drag = new Drag(rig.lens, store, actions);
@@ -60,6 +65,7 @@ export class RoomScene {
       canvas,
       {
         objectAt: (x, y) => store.objects.value.get(this.labels.slotAt(x, y) ?? pick(this.discs, x, y) ?? -1),
+        controlAt: (x, y) => this.controlAt(x, y),
         groundAt: (x, y) => this.groundAt(x, y),
         crosshair: () => {
           const { x, y, width, height } = rig.lens.stage;
@@ -89,6 +95,15 @@ export class RoomScene {
     return held;
   }
 
+  private controlAt(x: number, y: number): string | undefined {
+    const { all } = this.fixtures;
+    const fixture =
+      fixtureIn(all, this.labels.slotAt(x, y)) ??
+      fixtureAlong(all, this.rig.lens.rayAt(x, y)) ??
+      fixtureIn(all, pick(this.discs, x, y));
+    return fixture?.object.id;
+  }
+
   /** Where the line of sight meets the level that the person or the places stand on, within the room. */
   private groundAt(x: number, y: number): Point | null {
     const floor = this.shown?.floor;
@@ -115,6 +130,8 @@ export class RoomScene {
     if (!room || !floor || !entities) return; // the former room stays until the next is there
     if (store.sourcesOpen.value && this.graphics.watchers.size === 0) return; // it is covered
     this.follow(room, floor);
+    if (room.visit !== this.visit && store.shared.arrival.value) rig.beamTo(store.shared.arrival.value);
+    this.visit = room.visit;
     this.fitWindow();
 
     const step: Step = {
@@ -130,7 +147,9 @@ export class RoomScene {
       ? ride
       : store.roster.value?.ghosts?.find(({ person }) => person === ride?.person);
     for (const [slot, avatar] of cast.avatars) avatar.unseen = rig.onFoot && slot === ridden?.slot;
+    this.fixtures.advance(step, nowMs);
     rig.advance(floor, cast, step);
+    store.shared.ahead.value = (rig.walker && fixtureAhead(this.fixtures.all, rig.walker)?.object.id) ?? null;
     this.label(nowMs / 1000);
     this.pointer.hover();
     const { watchers, renderer } = this.graphics;
@@ -143,6 +162,7 @@ export class RoomScene {
     if (shown?.ref === room.ref && shown.floor === floor) return;
     this.shown = { ref: room.ref, floor };
     this.picture.showFloor(floor, room.layout);
+    this.fixtures.show(floor.objects);
     this.cast.fit(floor.spacing);
     if (shown?.ref === room.ref) {
       this.rig.refit(floor); // after a reconnection, or a reload of the map
@@ -179,9 +199,15 @@ export class RoomScene {
       const disc = lens.discOf(anchor, radius);
       if (disc) this.discs.set(slot, disc);
     }
+    const controls = captionsOfFixtures(this.fixtures.all, this.store);
+    for (const { slot, centre, radius } of controls) {
+      const disc = lens.discOf(centre, radius);
+      if (disc) this.discs.set(slot, disc);
+    }
     const sides = this.rig.onFoot ? labelSides.walking : labelSides.orbit;
     const panels = Array.from(this.mounts.overlays(), (panel) => panel.getBoundingClientRect());
-    this.labels.update(captionsOf(this.cast, this.store), lens, { discs: this.discs, panels, sides }, now);
+    const captions = [...captionsOf(this.cast, this.store), ...controls];
+    this.labels.update(captions, lens, { discs: this.discs, panels, sides }, now);
   }
 
   /** Whether a picture without motion would differ from the last. */
@@ -195,6 +221,9 @@ export class RoomScene {
       store.hoveredSlot.value,
       store.pointer.value?.join(),
       this.cast.held,
+      store.shared.attached.value,
+      store.shared.pointed.value,
+      store.shared.ahead.value,
       ownFog.value,
       ownTimeOfDay.value,
       ...rig.lens.matrixWorld.elements.map(Math.fround),
@@ -217,6 +246,8 @@ export class RoomScene {
       pointer: store.pointer.value,
       beamHeight: MathUtils.clamp(0.21 * rig.distance, 150, 700),
     });
+    const pointed = [store.shared.pointed.value, store.shared.ahead.value];
+    picture.furniture.compose(this.fixtures.all, { eye: rig.lens.position.toArray(), pointed });
     this.graphics.renderer.render(picture, rig.lens);
   }
 }

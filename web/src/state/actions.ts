@@ -48,6 +48,15 @@ export class Actions {
     return this.command({ action: "place", label: object.entity.label, position });
   }
 
+  /** Works a shared object of the room. */
+  work(id: string): Promise<boolean> {
+    return this.store.shared.work(id, this.command);
+  }
+
+  beam(object: string): Promise<boolean> {
+    return this.command({ action: "beam", object });
+  }
+
   /** Rides along with a ghost; without one, stops that or following. */
   ride(person?: number): Promise<boolean> {
     this.store.walking.value = false;

@@ -16,8 +16,9 @@ export function watchForAlerts(store: Store, announce: () => void): () => void {
     const open = store.alerts.value.latest.filter(({ state }) => state === "open");
     const newest = Math.max(...open.map(({ raised }) => secondOf(raised)));
     if (newest <= known) return;
+    const since = known;
     known = newest;
-    announce();
+    if (open.some(({ muted, raised }) => !muted && secondOf(raised) > since)) announce();
   });
 }
 

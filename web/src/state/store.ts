@@ -2,6 +2,7 @@ import { computed, signal } from "@preact/signals";
 import { localZone, secondOf, utc } from "../format/time";
 import type { Range } from "../net/recording";
 import type { TransportName } from "../net/transport";
+import { SharedObjects } from "../objects/shared";
 import { type Entity, Flag, type Point } from "../protocol/entity";
 import type { Floor } from "../protocol/floor";
 import { type Frustum, noFrustum } from "../protocol/input";
@@ -96,6 +97,7 @@ export class Store {
   readonly labels = signal<ReadonlyMap<number, Label>>(new Map());
   /** The room's geometry; null while it loads. */
   readonly floor = signal<Floor | null>(null);
+  readonly shared = new SharedObjects(this);
 
   // What the person does.
   /** A selection that the server has not answered yet. */
@@ -212,6 +214,7 @@ export class Store {
       if (update.room.ref !== this.room.value?.ref) this.hoveredSlot.value = null;
       this.room.value = update.room;
     }
+    this.shared.apply(update);
   }
 
   /** Drops the parts that a new connection need not be told while they are empty. */

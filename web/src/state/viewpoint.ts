@@ -8,6 +8,7 @@ export function stanceOf(store: Store): Stance {
   const room = store.room.value;
   const floor = store.floor.value;
   if (store.walker.value) return store.walker.value;
+  if (store.shared.arrival.value) return store.shared.arrival.value;
   if (!room || !floor) return { position: [0, 0, 0], yaw: 0 };
   const places = Array.from(store.objects.value.values(), ({ entity }) => entity.position);
   return seatStance(room.seat, places, floor);

@@ -16,6 +16,7 @@ export function AlertCard({ alert, onChange }: { alert: Alert; onChange(): void 
   // What goes on shows its evidence, and keeps doing so when it ends.
   const [shown, setShown] = useState(alert.state !== "closed");
   const { state, title, summary, raised, acknowledged_by } = alert;
+  const standing = alert.muted && state !== "closed" ? "muted" : state;
   const live = store.homeIsLive.value;
   const lasted = duration(secondOf(alert.end) - secondOf(alert.start) + 1);
   const take = ({ currentTarget }: MouseEvent) => {
@@ -23,7 +24,7 @@ export function AlertCard({ alert, onChange }: { alert: Alert; onChange(): void 
     void attempt.run(() => acknowledge(alert).finally(onChange));
   };
   return (
-    <li class={`alert-card ${state}`}>
+    <li class={`alert-card ${standing}`}>
       <button
         type="button"
         class="jump"
@@ -38,7 +39,7 @@ export function AlertCard({ alert, onChange }: { alert: Alert; onChange(): void 
             {acknowledged_by && ` · seen by ${acknowledged_by}`}
           </span>
         </span>
-        <span class="state">{capitalised(state)}</span>
+        <span class="state">{capitalised(standing)}</span>
       </button>
       <p>{summary}</p>
       {shown && (

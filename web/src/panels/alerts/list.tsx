@@ -22,7 +22,8 @@ export function AlertsPanel() {
   const { blind } = store.alerts.value;
   const ended = ({ state }: Alert) => Number(state === "closed");
   const alerts = list?.alerts.toReversed().sort((a, b) => ended(a) - ended(b)) ?? [];
-  const open = alerts.filter(({ state }) => state === "open").length;
+  const open = alerts.filter(({ state, muted }) => state === "open" && !muted).length;
+  const muted = alerts.filter((alert) => alert.muted && !ended(alert)).length;
 
   // The list comes after the drawer opened. If the focus is still there, Enter goes to the first.
   useLayoutEffect(() => {
@@ -38,6 +39,7 @@ export function AlertsPanel() {
             <>
               <b>{counted(alerts.length + (list.more ?? 0), "alert")}</b>
               <span class="muted"> · {exact(open)} open</span>
+              {muted > 0 && <span class="muted"> · {exact(muted)} muted</span>}
             </>
           )}
         </p>
@@ -73,7 +75,7 @@ function useAlertList() {
   const [state, setState] = useState<{ list: AlertList | null; problem?: string }>({ list: null });
   const [round, setRound] = useState(0);
   const refresh = () => setRound((count) => count + 1);
-  const { open, acknowledged } = store.alerts.value;
+  const { open, acknowledged, muted } = store.alerts.value;
   useLayoutEffect(() => {
     const superseded = new AbortController();
     const { signal } = superseded;
@@ -92,6 +94,6 @@ function useAlertList() {
       clearTimeout(timer);
       superseded.abort();
     };
-  }, [round, open, acknowledged]);
+  }, [round, open, acknowledged, muted]);
   return { ...state, refresh };
 }

@@ -1,5 +1,5 @@
 // What tells of alerts while their list is closed.
-import { Bell, BellRing } from "lucide-preact";
+import { Bell, BellOff, BellRing } from "lucide-preact";
 import { secondOf } from "../../format/time";
 import { counted, exact } from "../../format/units";
 import { keyOf } from "../commands/registry";
@@ -9,12 +9,14 @@ const maxNamed = 2;
 
 export function AlertCount() {
   const { store, actions } = usePage();
-  const { open, acknowledged, blind } = store.alerts.value;
+  const { open, acknowledged, muted, blind } = store.alerts.value;
   const text = open
     ? counted(open, "alert")
     : acknowledged
       ? `${exact(acknowledged)} acknowledged`
-      : "Alerts";
+      : muted
+        ? `${exact(muted)} muted`
+        : "Alerts";
   return (
     <button
       type="button"
@@ -23,7 +25,7 @@ export function AlertCount() {
       aria-expanded={store.drawer.value === "alerts"}
       onClick={() => actions.toggleDrawer("alerts")}
     >
-      {open ? <BellRing /> : <Bell />}
+      {open ? <BellRing /> : muted ? <BellOff /> : <Bell />}
       {text}
     </button>
   );
@@ -32,7 +34,7 @@ export function AlertCount() {
 /** The newest open alerts. Each is one click from its room at its time. */
 export function OpenAlerts() {
   const { store, travel } = usePage();
-  const open = store.alerts.value.latest.filter(({ state }) => state === "open");
+  const open = store.alerts.value.latest.filter(({ state, muted }) => state === "open" && !muted);
   return (
     <div class="open-alerts" role="log" aria-label="Open alerts">
       {open.slice(0, maxNamed).map(({ id, link, raised }) => (

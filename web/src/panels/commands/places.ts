@@ -15,10 +15,11 @@ function stepBack({ store, actions, plan, teamwork, video }: Page): unknown {
 
 export const places = {
   open: {
-    title: "Go into the selection",
+    title: "Go into the selection; on foot, work the control ahead",
     keys: ["enter"],
-    when: ({ store }) => store.selected.value,
-    run: ({ store, actions }) => store.selected.value && actions.open(store.selected.value),
+    when: ({ store }) => store.shared.ahead.value ?? store.selected.value,
+    run: ({ store: { shared, selected }, actions }) =>
+      shared.ahead.value ? actions.work(shared.ahead.value) : selected.value && actions.open(selected.value),
   },
   back: { title: "Close, stop, or else go out", keys: ["escape"], anywhere: true, run: stepBack },
   lobby: { title: "Go to the lobby", keys: ["l"], run: ({ actions }) => actions.respawn() },

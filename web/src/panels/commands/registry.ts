@@ -1,5 +1,6 @@
 // Every command of the page. The keys, the search, the help and the hints on buttons all read this.
 import { deskCommands } from "../../desk";
+import { objectCommands } from "../../objects/commands";
 import { boundKeys } from "../../state/bindings";
 import { type Command, type Commands, keyName } from "./command";
 import { keeping } from "./keeping";
@@ -10,7 +11,7 @@ import { time, timeline } from "./time";
 
 export const groups = {
   Questions: questions,
-  Places: places,
+  Places: { ...places, ...objectCommands },
   Time: time,
   Timeline: timeline,
   Keeping: keeping,
@@ -23,6 +24,7 @@ export const groups = {
 const all = {
   ...questions,
   ...places,
+  ...objectCommands,
   ...time,
   ...timeline,
   ...keeping,

@@ -36,9 +36,10 @@ export function offersFor(page: Page, text: string, results: SearchResult[]): Of
     : [...meant, ...places, ...filters, ...whole, ...begun];
 }
 
-function placeOffer({ store, travel }: Page, result: SearchResult): Offer {
-  const { kind, title, detail, present, time } = result;
+function placeOffer({ store, actions, travel }: Page, result: SearchResult): Offer {
+  const { kind, title, detail, present, time, object } = result;
   const offer = { kind: capitalised(kind), title, detail };
+  if (object) return { ...offer, run: () => actions.beam(object) };
   if (present) return { ...offer, run: () => travel.to(result) };
   if (!time) return { ...offer, seen: ["Never seen", ""], run: () => travel.to(result) };
   const ago = store.second.value - secondOf(time);

@@ -89,7 +89,12 @@ export function Timeline() {
             <Stretch key={sliver.from} look="sliver" range={sliver} window={window} />
           ))}
           {series?.alerts.map((alert) => (
-            <Stretch key={alert.episode.id} look="episode" range={alert} window={window} />
+            <Stretch
+              key={alert.episode.id}
+              look={alert.episode.muted ? "episode muted" : "episode"}
+              range={alert}
+              window={window}
+            />
           ))}
           <Stretch look="range" range={gestures.lasso.value ?? store.range.value} window={window} />
           <TagFlags tags={tags} window={window} width={width} />

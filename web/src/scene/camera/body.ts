@@ -1,5 +1,5 @@
 import { Vector3 } from "three";
-import type { Obstacles } from "./obstacles";
+import type { Terrain } from "./obstacles";
 
 const stepHeight = 18;
 /** The least upward part of the normal of ground that can be stood on: a slope of 45°. */
@@ -18,7 +18,7 @@ export class Body {
   private fallSpeed = 0;
 
   constructor(
-    private readonly obstacles: Obstacles,
+    private readonly obstacles: Terrain,
     public feet: Vector3,
   ) {}
 
@@ -72,7 +72,7 @@ export class Body {
 }
 
 /** The nearest spot at which a person fits, for a spawn that is drawn a little into the ground or a wall. */
-export function freeSpotNear(obstacles: Obstacles, feet: Vector3): Vector3 | null {
+export function freeSpotNear(obstacles: Pick<Terrain, "holds">, feet: Vector3): Vector3 | null {
   const ways = [upward(1), ...[-1, 1].flatMap((side) => [new Vector3(side, 0, 0), new Vector3(0, side, 0)])];
   for (let distance = 0; distance <= 64; distance += 4) {
     for (const way of [...ways, upward(-1)]) {

@@ -27,6 +27,9 @@ export interface Trace {
   normal: Vector3 | null;
 }
 
+/** What a person's feet can be stopped by. */
+export type Terrain = Pick<Obstacles, "holds" | "trace">;
+
 /** A room's solids, each grown by a person's size so that the person can be a point: their feet. */
 export class Obstacles {
   private static readonly made = new WeakMap<readonly Solid[], Obstacles>();

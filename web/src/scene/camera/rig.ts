@@ -1,10 +1,12 @@
 import { signal } from "@preact/signals";
 import { MathUtils } from "three";
+import { Fixture, type Fixtures } from "../../objects/fixtures";
+import { closeUpOf } from "../../objects/sight";
 import { Kind, type Point, toRadians } from "../../protocol/entity";
 import type { Floor } from "../../protocol/floor";
 import type { Pose } from "../../protocol/update";
 import type { Actions } from "../../state/actions";
-import type { Store } from "../../state/store";
+import type { Stance, Store } from "../../state/store";
 import { stanceOf } from "../../state/viewpoint";
 import type { Cast, Step } from "../figures";
 import { Glide } from "../glide";
@@ -34,6 +36,7 @@ export class Rig {
     canvas: HTMLCanvasElement,
     private readonly store: Store,
     private readonly actions: Actions,
+    private readonly fixtures: Fixtures,
   ) {
     this.orbit = new Orbit(this.lens, canvas);
     // Not left to the next frame: the orbit's controls throw at a press while the mouse is captured.
@@ -70,7 +73,9 @@ export class Rig {
     this.orbit.fit(floor);
     this.landmarks = landmarksOf(floor);
     if (this.walker)
-      this.walker = Object.assign(new Walker(floor, this.walker), { pitch: this.walker.pitch });
+      this.walker = Object.assign(new Walker(floor, this.walker, this.fixtures.all), {
+        pitch: this.walker.pitch,
+      });
   }
 
   /** Starts in a new room: a walker at its spawn. */
@@ -78,7 +83,13 @@ export class Rig {
     this.ride = null;
     this.refit(floor);
     this.resetOrbit();
-    if (this.walker) this.walker = new Walker(floor);
+    if (this.walker) this.walker = new Walker(floor, undefined, this.fixtures.all);
+  }
+
+  /** Goes to where a beam has led, which may be in the same room. */
+  beamTo(spot: Stance): void {
+    this.walker?.beamTo(spot);
+    this.store.cameraMoved.value = false;
   }
 
   advance(floor: Floor, cast: Cast, step: Step): void {
@@ -86,7 +97,7 @@ export class Rig {
     const wanted = store.wantedCamera.value;
     if (wanted) store.walking.value = false;
     if (store.walking.value !== (this.walker !== null)) {
-      this.walker = store.walking.value ? new Walker(floor, stanceOf(store)) : null;
+      this.walker = store.walking.value ? new Walker(floor, stanceOf(store), this.fixtures.all) : null;
       store.walker.value = null;
       this.resetOrbit();
     }
@@ -115,10 +126,17 @@ export class Rig {
   }
 
   private circle(floor: Floor, cast: Cast, step: Step): void {
+    const { listed, arrival } = this.store.shared;
+    const closeUp = listed.value ? closeUpOf(this.fixtures.all) : [];
+    if (closeUp.length > 0) {
+      this.orbit.closeUp(closeUp, step);
+      return;
+    }
     const objects = Array.from(cast.figures.values(), ({ object }) => object.entity.position);
     const seated = [...cast.avatars.values()].filter(({ walking }) => !walking).map(({ foot }) => foot);
     // Without a grid people sit at the spawn, which may be far from the places.
     const people = floor.grid ? [stanceOf(this.store).position, ...seated] : [];
+    if (arrival.value) people.push(arrival.value.position);
     const first =
       objects.length === 0 && !floor.grid ? floor.places.slice(0, 1).map(({ position }) => position) : [];
     this.orbit.follow(objects, [...this.landmarks, ...first, ...people, ...gateNear(objects, floor)], step);
@@ -144,6 +162,7 @@ export class Rig {
     this.lens.lookAt(walker.eye.add(walker.gaze));
 
     if (touched === "exit") void this.actions.exit();
+    else if (touched instanceof Fixture) void this.actions.work(touched.object.id);
     else if (touched?.object.entity.kind === Kind.flow) void this.actions.select(touched.object);
     else if (touched) void this.actions.open(touched.object);
   }

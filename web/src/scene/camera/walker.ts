@@ -1,4 +1,6 @@
 import { type Box3, MathUtils, Vector3 } from "three";
+import { Course } from "../../objects/course";
+import type { Fixture } from "../../objects/fixtures";
 import { type Point, person } from "../../protocol/entity";
 import type { Floor, Spawn } from "../../protocol/floor";
 import type { Stance } from "../../state/store";
@@ -30,7 +32,7 @@ export class Walker implements Stance {
   private body: Body;
   /** How far the eyes are behind the feet in height. */
   private eyeLag = 0;
-  private readonly obstacles: Obstacles;
+  private readonly obstacles: Course;
   private readonly exits: Box3[];
   private readonly teleports: { volume: Box3; to: Spawn }[];
   /** Undefined until the first step, so that what one starts in does not count as touched. */
@@ -40,8 +42,9 @@ export class Walker implements Stance {
   constructor(
     private readonly floor: Floor,
     stance?: Stance,
+    fixtures: readonly Fixture[] = [],
   ) {
-    this.obstacles = Obstacles.of(floor.solids);
+    this.obstacles = new Course(Obstacles.of(floor.solids), fixtures);
     this.exits = floor.exits.map(feetWithin);
     this.teleports = floor.teleports.map((teleport) => ({ volume: feetWithin(teleport), to: teleport.to }));
     this.body = this.bodyAt(floor.spawn);
@@ -71,11 +74,20 @@ export class Walker implements Stance {
     this.pitch = MathUtils.clamp(this.pitch + up, -maxPitch, maxPitch);
   }
 
+  /** Arrives where a beam has led. */
+  beamTo({ position, yaw }: Stance): void {
+    this.body = this.bodyAt({ position, yaw: MathUtils.radToDeg(yaw) });
+    this.pitch = 0;
+  }
+
   /** Walks, and returns what the person has just come to touch. */
-  advance(intent: Intent, figures: readonly Figure[], seconds: number): Figure | "exit" | null {
+  advance(intent: Intent, figures: readonly Figure[], seconds: number): Figure | Fixture | "exit" | null {
+    this.body.feet = this.obstacles.clear(this.body.feet);
     const parts = Math.ceil(seconds / longestPartSeconds);
     for (let part = 0; part < parts; part++) {
       this.walk(intent, seconds / parts);
+      const entered = this.obstacles.enter(this.body.feet);
+      if (entered) return entered;
       const [before, now] = [this.contact, this.touching(figures)];
       this.contact = now;
       if (!now || before === undefined || now === before) continue;
@@ -90,6 +102,7 @@ export class Walker implements Stance {
     const feet = new Vector3(...position);
     this.yaw = MathUtils.degToRad(yaw);
     this.contact = undefined;
+    this.obstacles.arrive();
     return new Body(this.obstacles, freeSpotNear(this.obstacles, feet) ?? feet);
   }
 

@@ -12,10 +12,10 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 
 // Each shape is about one unit wide and tall, centred on the origin, with Z up.
 
-const same = (a: number, b: number) => Math.abs(a - b) < 1e-4;
+export const same = (a: number, b: number) => Math.abs(a - b) < 1e-4;
 const onAxis = (point: Vector3) => same(point.x, 0) && same(point.y, 0);
-const isRim = (a: Vector3, b: Vector3) => same(a.z, b.z) && !onAxis(a) && !onAxis(b);
-const upright = (shape: BufferGeometry) => shape.rotateX(Math.PI / 2);
+export const isRim = (a: Vector3, b: Vector3) => same(a.z, b.z) && !onAxis(a) && !onAxis(b);
+export const upright = (shape: BufferGeometry) => shape.rotateX(Math.PI / 2);
 
 export function cube(): BufferGeometry {
   const side = 0.76;
@@ -58,7 +58,7 @@ export function avatar(): BufferGeometry {
 }
 
 /** Adds the attribute `edge`: three values, one of which falls to 0 along each edge that is to show. */
-function outlined(source: BufferGeometry, shows: (a: Vector3, b: Vector3) => boolean): BufferGeometry {
+export function outlined(source: BufferGeometry, shows: (a: Vector3, b: Vector3) => boolean): BufferGeometry {
   const shape = source.index ? source.toNonIndexed() : source;
   const positions = shape.getAttribute("position");
   const edge: number[] = [];

@@ -1,6 +1,6 @@
 import { marksText, signsOf } from "../../format/marks";
 import { about, bitRate } from "../../format/units";
-import { type Point, slotCount } from "../../protocol/entity";
+import { Kind, Mark, type Point, slotCount } from "../../protocol/entity";
 import type { RoomObject } from "../../state/objects";
 import { neighboursOf } from "../../state/people";
 import type { Stance, Store } from "../../state/store";
@@ -36,11 +36,13 @@ export function captionsOf(cast: Cast, store: Store): Caption[] {
     if (!label) continue;
     const selected = slot === store.selected.value?.slot;
     const hovered = slot === store.hoveredSlot.value;
+    // Maintenance mutes all of a subnet at once, which its rings say more calmly.
+    const marks = object.entity.marks & (object.entity.kind === Kind.subnet ? ~0 : ~Mark.muted);
     const reasons = [
       selected && priorities.selected,
       object.rank !== null && priorities.ranked - 2 * object.rank,
       object.alert && priorities.alert,
-      object.entity.marks > 0 && priorities.marked,
+      marks > 0 && priorities.marked,
       hovered && priorities.hovered,
     ].filter((priority) => priority !== false);
     captions.push({
@@ -54,7 +56,7 @@ export function captionsOf(cast: Cast, store: Store): Caption[] {
       ]
         .filter(Boolean)
         .join(" · "),
-      marks: marksText(object.entity.marks),
+      marks: marksText(marks),
       rank: object.rank,
       look: [
         selected && "selected",
@@ -63,7 +65,7 @@ export function captionsOf(cast: Cast, store: Store): Caption[] {
         object.rate === 0 && "idle",
         object.stale && "stale",
         dimmed && "dimmed",
-        signsOf(object.entity.marks)[0]?.warns && "warned",
+        signsOf(marks)[0]?.warns && "warned",
       ]
         .filter(Boolean)
         .join(" "),
@@ -85,7 +87,8 @@ export function captionsOf(cast: Cast, store: Store): Caption[] {
       slot: slotCount + slot,
       centre: [x, y, z + pointerHeight],
       radius: 4,
-      look: "pointer",
+      title: `${name} points`,
+      look: avatar.ghost ? "ghost" : "pointer",
     });
   }
   return captions;
