@@ -27,6 +27,9 @@ func (s *Server) captureKeyframe(w http.ResponseWriter, r *http.Request) {
 	var request struct{ Name string }
 	if !readBody(w, r, &request) {
 		return
+	} else if len(request.Name) > aar.MaxName {
+		refuse(w, r, http.StatusBadRequest, fmt.Sprintf("a keyframe's name may have at most %d bytes, not %d", aar.MaxName, len(request.Name)))
+		return
 	}
 	controller := s.Live.Controller(identityOf(r).User)
 	defer controller.Close()
@@ -61,6 +64,10 @@ func (s *Server) steerLogger(w http.ResponseWriter, r *http.Request) {
 	if !readBody(w, r, &request) {
 		return
 	}
+	if request.State != "" && request.State != aar.Idle && request.State != aar.Record {
+		refuse(w, r, http.StatusBadRequest, fmt.Sprintf("the state must be idle or record, not %.20q", request.State))
+		return
+	}
 	if err := s.steer(r, request); err != nil {
 		refuse(w, r, http.StatusConflict, err.Error())
 		return
@@ -68,31 +75,36 @@ func (s *Server) steerLogger(w http.ResponseWriter, r *http.Request) {
 	s.loggerStatus(w, r)
 }
 
-// steer stops at the first part of a request that is refused.
-func (s *Server) steer(r *http.Request, request loggerRequest) error {
-	controller := s.Live.Controller(identityOf(r).User)
+// steer does all of a request, or else leaves the logger as it was.
+func (s *Server) steer(r *http.Request, request loggerRequest) (err error) {
+	user := identityOf(r).User
+	controller := s.Live.Controller(user)
 	defer controller.Close()
-	if interval := request.KeyframeInterval; interval != nil {
-		if err := controller.SetKeyframeInterval(*interval); err != nil {
-			return err
+	former := controller.Status()
+	if request.KeyframeInterval != nil {
+		err = controller.SetKeyframeInterval(*request.KeyframeInterval)
+	}
+	if err == nil && request.Log != "" {
+		err = controller.SetLog(request.Log)
+	}
+	if err == nil && request.State == aar.Record {
+		err = s.Live.Resume(user, request.Log == "")
+	}
+	if err != nil {
+		// Both were accepted before.
+		if now := controller.Status(); now.State == aar.Idle && now.Log != former.Log {
+			_ = controller.SetLog(former.Log)
 		}
-		s.record(r, fmt.Sprintf("set the keyframe interval to %v s", *interval))
-	}
-	if request.Log != "" {
-		if err := controller.SetLog(request.Log); err != nil {
-			return err
+		if request.KeyframeInterval != nil {
+			_ = controller.SetKeyframeInterval(former.KeyframeInterval)
 		}
+		return err
 	}
-	switch request.State {
-	case "":
-		return nil
-	case aar.Idle:
-		return s.Live.Stop(identityOf(r).User)
-	case aar.Record:
-		return s.Live.Resume(identityOf(r).User, request.Log == "")
-	case aar.Playback:
-		return controller.Playback()
-	default:
-		return fmt.Errorf("the state must be idle, record or playback, not %.20q", request.State)
+	if request.KeyframeInterval != nil {
+		s.record(r, fmt.Sprintf("set the keyframe interval to %v s", *request.KeyframeInterval))
 	}
+	if request.State == aar.Idle {
+		return s.Live.Stop(user)
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -24,7 +25,14 @@ func (s *Server) addTag(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	at, err := s.parseTime(request.Time, request.Zone)
-	if len(request.Picture) > 0 && !slices.Contains(pictureTypes, http.DetectContentType(request.Picture)) {
+	switch {
+	case request.Name == "" || len(request.Name) > aar.MaxName:
+		err = fmt.Errorf("a tag needs a name, of at most %d bytes", aar.MaxName)
+	case len(request.Description) > aar.MaxDescription:
+		err = fmt.Errorf("a tag's description may have at most %d bytes, not %d", aar.MaxDescription, len(request.Description))
+	case len(request.Picture) > aar.MaxPicture:
+		err = fmt.Errorf("a tag's picture may have at most %d bytes, not %d", aar.MaxPicture, len(request.Picture))
+	case len(request.Picture) > 0 && !slices.Contains(pictureTypes, http.DetectContentType(request.Picture)):
 		err = errors.New("a tag's picture must be a JPEG, PNG or WebP file")
 	}
 	if err != nil {
