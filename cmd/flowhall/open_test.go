@@ -2,9 +2,7 @@ package main
 
 import (
 	"bytes"
-	"crypto/tls"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,8 +12,6 @@ import (
 	"github.com/google/gopacket"
 	"github.com/google/gopacket/layers"
 	"github.com/google/gopacket/pcapgo"
-	"github.com/quic-go/quic-go"
-	"github.com/quic-go/webtransport-go"
 
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/internal/corpus"
@@ -77,76 +73,6 @@ func TestTwoPeopleWalkACaptureOverEachTransport(t *testing.T) {
 	result := decode[map[string]float64](t, output(t, "bots", "--url", p.origin, "--clients", "4", "--seconds", "3", "--format", "json"))
 	if result["clients"] != 4 || result["snapshots"] < 4 || result["bytes"] < 4000 || result["room_changes"] < 1 || result["refusals"] != 0 {
 		t.Errorf("the bots report %v", result)
-	}
-}
-
-func TestEveryRouteChecksTokenOriginAndHost(t *testing.T) {
-	t.Parallel()
-	p := openThreeFrames(t)
-	source, err := os.ReadFile("../../internal/server/routes.go")
-	must(t, err)
-	routes := []string{
-		"GET /", "GET /main.js", "GET /metrics", "GET /api/v1/connect", "GET /api/v1/websocket", "GET /api/v1/floors/lobby", "GET /api/v1/report",
-		"GET /api/v1/time", "GET /api/v1/timeline", "GET /api/v1/cut", "GET /api/v1/tags", "POST /api/v1/tags", "DELETE /api/v1/tags/x",
-		"GET /api/v1/tags/x/picture", "GET /api/v1/keyframes", "POST /api/v1/keyframes", "GET /api/v1/logs", "GET /api/v1/logger",
-		"POST /api/v1/logger", "GET /api/v1/sources", "POST /api/v1/metrics",
-		"GET /api/v1/history", "GET /api/v1/changes", "GET /api/v1/search", "GET /api/v1/room", "GET /api/v1/alerts", "POST /api/v1/alerts/x/acknowledge",
-	}
-	if listed := bytes.Count(source, []byte("\n\t\t{\"")); listed != len(routes)-1 {
-		t.Errorf("the server has %d routes, and this test %d", listed, len(routes)-1)
-	}
-	for _, route := range routes {
-		for name, c := range map[string]struct {
-			change func(*http.Request)
-			status int
-		}{
-			"no token":       {func(r *http.Request) { r.Header.Del("Authorization") }, 401},
-			"a wrong token":  {func(r *http.Request) { r.Header.Set("Authorization", "Bearer "+testToken+"x") }, 401},
-			"another origin": {func(r *http.Request) { r.Header.Set("Origin", "http://127.0.0.1:1") }, 403},
-			"a null origin":  {func(r *http.Request) { r.Header.Set("Origin", "null") }, 403},
-			"another host":   {func(r *http.Request) { r.Host = "elsewhere.example" }, 403},
-		} {
-			if status, answer := p.ask(route, "{}", c.change); status != c.status {
-				t.Errorf("%s with %s gave %d: %s", route, name, status, answer)
-			}
-		}
-		if status, answer := p.ask(route, "{}", func(r *http.Request) { r.Header.Set("Origin", p.origin) }); status == 401 || status == 403 {
-			t.Errorf("%s from its own page gave %d: %s", route, status, answer)
-		}
-	}
-	if status, _ := p.ask("GET /healthz", "", func(r *http.Request) { r.Header.Del("Authorization") }); status != 200 {
-		t.Errorf("/healthz gave %d", status)
-	}
-	if status, answer := p.ask("GET /", "", nil); status != 503 || !bytes.Contains(answer, []byte("npm")) {
-		t.Errorf("without npm the page gave %d: %s", status, answer)
-	}
-
-	ticket := func() string {
-		return decode[netcode.Endpoints](t, p.get("/api/v1/connect")).WebTransport.Path
-	}
-	used := ticket()
-	for _, c := range []struct {
-		path, origin string
-		status       int
-	}{
-		{used, p.origin, 200}, {used, p.origin, 401}, {"/api/v1/webtransport", "", 401},
-		{"/api/v1/webtransport?ticket=guess", "", 401}, {ticket(), "http://elsewhere.example", 403},
-	} {
-		transport := webtransport.Transport{
-			TLSClientConfig: &tls.Config{InsecureSkipVerify: true, NextProtos: []string{"h3"}},
-			QUICConfig:      &quic.Config{EnableDatagrams: true, EnableStreamResetPartialDelivery: true, RequireStreamCreditRelease: true},
-		}
-		header := http.Header{}
-		if c.origin != "" {
-			header.Set("Origin", c.origin)
-		}
-		//nolint:bodyclose // the body is the session's own stream
-		response, session, err := transport.Dial(p.ctx, strings.Replace(p.origin, "http", "https", 1)+c.path, header)
-		if response == nil || response.StatusCode != c.status {
-			t.Errorf("WebTransport to %s from %q gave %v, want %d", c.path, c.origin, err, c.status)
-		} else if session != nil {
-			must(t, session.CloseWithError(0, ""))
-		}
 	}
 }
 

@@ -1005,6 +1005,8 @@ paths:
           headers:
             Location: {required: true, schema: {type: string}}
             Set-Cookie: {$ref: "#/components/headers/Session"}
+          content:
+            text/html: {schema: {type: string}}
         "401":
           description: The sign-in page
           content:
@@ -1454,7 +1456,7 @@ components:
       type: object
       required: [state, log, time, messages, keyframe_interval, fault]
       properties:
-        state: {type: string, enum: [idle, record, playback]}
+        state: {type: string, enum: [idle, record]}
         log: {type: string}
         time: {$ref: "#/components/schemas/Time"}
         messages: {$ref: "#/components/schemas/Count"}
@@ -1754,7 +1756,7 @@ components:
       type: object
       required: [state, log, keyframe_interval, revision]
       properties:
-        state: {type: string, enum: [idle, record, playback]}
+        state: {type: string, enum: [idle, record]}
         log: {type: string}
         keyframe_interval: {type: number}
         fault: {type: string, description: Why it stopped by itself}

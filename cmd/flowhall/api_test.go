@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/flowhall/flowhall/netcode"
+)
+
+// The two parts share their servers, since the demo takes a while to start.
+func TestTheAPI(t *testing.T) {
+	t.Parallel()
+	c := startCampus(t)
+	t.Run("every route and command with each role and with none", func(t *testing.T) { testRoles(c.in(t)) })
+	t.Run("other answers and refusals are as in the OpenAPI file too", func(t *testing.T) { testOperations(c.in(t)) })
+}
+
+// A campus is the demo with a user for each role, who is named after it. Things are
+// prepared by the first administrator, so that the log tells them from what is tried.
+type campus struct {
+	*process
+	// branch has what the demo lacks: an exporter, and a firewall that refuses.
+	branch   *process
+	data     string
+	tokens   map[role]string
+	contract *contract
+	// bystander is in the lobby all the time.
+	bystander *netcode.Client
+	joined    time.Time
+	serial    *atomic.Int32
+}
+
+func startCampus(t *testing.T) *campus {
+	c := &campus{data: t.TempDir(), tokens: map[role]string{}, serial: new(atomic.Int32)}
+	for _, r := range roles {
+		c.tokens[r] = addUser(t, c.data, r.user(), r.String())
+	}
+	firewall := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(firewall.Close)
+	branchData := t.TempDir()
+	must(t, os.CopyFS(filepath.Join(branchData, "accounts"), os.DirFS(filepath.Join(c.data, "accounts"))))
+	branch := startCollector(t, "--data", branchData, "--config", writeFile(t, "flowhall.yaml", fmt.Appendf(nil,
+		"webhooks: [{name: edge, url: %q, secret: key, events: [none]}]\nblocking: {backend: webhook, webhook: edge, approvals: 1}", firewall.URL)))
+	branch.export()
+	c.process, c.branch = start(t, "demo", "--data", c.data), branch.process
+	c.bystander, c.joined, c.contract = c.join(netcode.WebSocket), time.Now(), loadContract(c.process)
+	return c
+}
+
+// in returns the campus for a subtest.
+func (c campus) in(t *testing.T) *campus {
+	ctx, cancel := context.WithTimeout(t.Context(), 4*time.Minute)
+	t.Cleanup(cancel)
+	c.process = &process{T: t, origin: c.origin, ctx: ctx}
+	c.branch = &process{T: t, origin: c.branch.origin, ctx: ctx}
+	return &c
+}
+
+// fill replaces the words with $ in a text, and makes what they stand for.
+func (c *campus) fill(text string) string {
+	for _, word := range []struct {
+		name string
+		make func() string
+	}{
+		{"$incident/views/$view", c.newView}, {"$incident", c.newIncident}, {"$tag", c.newTag}, {"$user", c.newUser},
+		{"$block", func() string { return c.requestBlock(c.newAddress(), "1h") }}, {"$failed", c.newFailedBlock},
+		{"$address", c.newAddress}, {"$name", c.newName}, {"$alert", c.openAlert},
+		{"$person", func() string { return fmt.Sprint(c.join(netcode.WebSocket).State().Welcome.Person) }},
+		{"$floor", func() string { return c.bystander.State().Room.Floor }},
+		{"$token", func() string { return c.tokens[viewer] }},
+		{"$picture", func() string { return "iVBORw0KGgo=" }},
+	} {
+		if strings.Contains(text, word.name) {
+			text = strings.ReplaceAll(text, word.name, word.make())
+		}
+	}
+	return text
+}
+
+func (c *campus) create(path, body string) string {
+	c.Helper()
+	return decode[struct{ ID string }](c.T, c.expect(http.StatusCreated, "POST /api/v1/"+path, body)).ID
+}
+
+func (c *campus) newName() string    { return fmt.Sprint("name", c.serial.Add(1)) }
+func (c *campus) newAddress() string { return fmt.Sprintf("2001:db8:ffff::%x", c.serial.Add(1)) }
+
+func (c *campus) newTag() string {
+	return c.create("tags", c.fill(`{"name": "Seen", "time": "-10s", "picture": "$picture"}`))
+}
+
+func (c *campus) newIncident() string {
+	return c.create("incidents", `{"title": "Scan", "from": "-20s", "to": "-10s"}`)
+}
+
+func (c *campus) newView() string {
+	views := c.newIncident() + "/views"
+	answer := c.expect(http.StatusCreated, "POST /api/v1/incidents/"+views, c.fill(`{"name": "Lobby", "picture": "$picture"}`))
+	return views + "/" + decode[struct{ Views []struct{ ID string } }](c.T, answer).Views[0].ID
+}
+
+func (c *campus) newUser() string {
+	name := c.newName()
+	c.create("users", `{"name": "`+name+`", "role": "viewer"}`)
+	return name
+}
+
+func (c *campus) newFailedBlock() string {
+	return c.branch.awaitBlock(c.branch.requestBlock(c.newAddress(), "1h"), "failed").ID
+}
+
+// openAlert finds the demo's sweep, and once that is acknowledged its full uplink.
+func (c *campus) openAlert() (id string) {
+	c.eventually("an alert is open", func() bool {
+		for _, alert := range decode[struct{ Alerts []struct{ ID, State string } }](c.T, c.get("/api/v1/alerts?from=-2m")).Alerts {
+			if alert.State == "open" {
+				id = alert.ID
+			}
+		}
+		return id != ""
+	})
+	return id
+}
