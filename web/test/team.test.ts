@@ -6,7 +6,7 @@ import { PlanView } from "../src/plan/view";
 import { wallsOf } from "../src/plan/walls";
 import { Mark } from "../src/protocol/entity";
 import type { ChatLine, Choices } from "../src/protocol/team";
-import { boundKeys, chosenKeys, layered } from "../src/state/bindings";
+import { boundKeys, chosenKeys, layered, walksByPlace } from "../src/state/bindings";
 import { Chat } from "../src/state/chat";
 import { Preferences } from "../src/state/preferences";
 import { Store } from "../src/state/store";
@@ -107,6 +107,12 @@ test("a key does one thing: own keys go before the server's, and those before th
     boundKeys("goTo", ["g"]),
   ];
   expect(keys).toEqual([["1"], [], ["2"], []]);
+});
+
+test("the walking keys count by their place until they are changed", () => {
+  expect(["KeyA", "KeyQ"].map(walksByPlace)).toEqual([true, false]);
+  chosenKeys.value = { walkLeft: ["j"] };
+  expect(["KeyA", "KeyW"].map(walksByPlace)).toEqual([false, true]);
 });
 
 test("a setting keeps what another tab saved, and is undone if it is refused", async () => {

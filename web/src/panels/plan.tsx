@@ -5,7 +5,7 @@ import { marksText } from "../format/marks";
 import { about, bitRate } from "../format/units";
 import { PlanGestures } from "../plan/gestures";
 import { paintPlan } from "../plan/paint";
-import { wallsOf } from "../plan/walls";
+import { type Spot, wallsOf } from "../plan/walls";
 import { keyOf } from "./commands/registry";
 import { usePage } from "./context";
 import { IconButton } from "./icon-button";
@@ -134,10 +134,20 @@ function UnderMouse({ gestures }: { gestures: PlanGestures }) {
     marksText(object.entity.marks),
   ];
   return (
-    <p class="plan-tip lines" role="tooltip" data-edge={at[1] > plan.side.value / 2 ? "top" : "bottom"}>
+    <p class="plan-tip lines" role="tooltip" style={beside(at, plan.side.value)}>
       <b>{object ? (label?.title ?? "…") : person?.name}</b>
       {label?.detail && <span class="muted">{label.detail}</span>}
       <span>{figures ? figures.filter(Boolean).join(" · ") : person?.ghost && "A ghost"}</span>
     </p>
   );
+}
+
+/** Above or below the mouse, and shifted so that it stays on the plan. */
+function beside([x, y]: Spot, side: number) {
+  const above = y > side / 2;
+  return {
+    left: `${x}px`,
+    top: `${y + (above ? -14 : 16)}px`,
+    translate: `${(-100 * x) / side}% ${above ? -100 : 0}%`,
+  };
 }

@@ -1,3 +1,4 @@
+import { walksByPlace } from "../state/bindings";
 import { type Command, isPossible } from "./commands/command";
 import { commandIds, commands, keysOf } from "./commands/registry";
 import type { Page } from "./context";
@@ -14,13 +15,14 @@ function ownersOf(key: string): string {
 function effectOf(
   page: Page,
   key: string,
-  { shiftKey, repeat }: KeyboardEvent,
+  { shiftKey, repeat, code }: KeyboardEvent,
 ): Pick<Command, "run" | "release"> | undefined {
   const { sourcesOpen, walking, sideCovered } = page.store;
   if (key === "arrowdown" || key === "arrowup")
     return sourcesOpen.value || walking.value || sideCovered.value
       ? undefined
       : { run: () => focusOn(ids.table) };
+  if (walking.value && walksByPlace(code)) return undefined;
   const boundTo = (name: string) => commandIds.find((id) => keysOf(id).includes(name));
   // On foot, Shift is held to run.
   const id = (shiftKey && !walking.value && boundTo(`shift+${key}`)) || boundTo(key);

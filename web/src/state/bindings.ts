@@ -29,3 +29,12 @@ export function layered(under: Bindings = {}, over: Bindings = {}): Bindings {
 /** A command's keys as they are now. */
 export const boundKeys = (id: string, builtIn: readonly string[]): readonly string[] =>
   chosenKeys.value[id] ?? without(builtIn, chosenKeys.value);
+
+/** A key by its place on the keyboard, named as on an American one. */
+const placeOf = (code: string): string => code.replace(/^Key/, "").toLowerCase();
+
+/** Whether a key walks by its place, whatever it types. */
+export const walksByPlace = (code: string): boolean =>
+  Object.entries(walkingKeys).some(
+    ([id, { keys }]) => !(id in chosenKeys.value) && boundKeys(id, keys).includes(placeOf(code)),
+  );
