@@ -91,11 +91,12 @@ export class Visitor {
     return this.sees(".playback-state", "ended");
   }
 
-  /** Puts the mouse on an object itself, which is where its label's stem points. */
-  async pointAt(title: string): Promise<void> {
-    const label = this.labels.filter({ hasText: title }).first();
-    const hovers = async () => {
-      const { x, y } = await label.evaluate((element: HTMLElement) => {
+  /** Where in the window an object is, which is where its label's stem points. */
+  spotOf(title: string): Promise<{ x: number; y: number }> {
+    return this.labels
+      .filter({ hasText: title })
+      .first()
+      .evaluate((element: HTMLElement) => {
         const box = element.getBoundingClientRect();
         const [dx, dy] = { below: [0, -1], above: [0, 1], right: [-1, 0], left: [1, 0] }[
           element.dataset.side
@@ -104,6 +105,13 @@ export class Visitor {
         const reach = (size: number, direction: number) => size / 2 + direction * (size / 2 + stem + 2);
         return { x: box.x + reach(box.width, dx), y: box.y + reach(box.height, dy) };
       });
+  }
+
+  /** Puts the mouse on an object itself. */
+  async pointAt(title: string): Promise<void> {
+    const label = this.labels.filter({ hasText: title }).first();
+    const hovers = async () => {
+      const { x, y } = await this.spotOf(title);
       await this.page.mouse.move(x, y);
       await this.nextFrames();
       return label.getAttribute("class");
