@@ -102,7 +102,8 @@ test("scrubbing moves nobody else, a tag reaches everybody, and a replay rides a
   const start = Number(await page.locator("#timeline").getAttribute("aria-valuemin"));
   await operator.standsAt(start);
   expect(operator.place.select).toBe(select);
-  await colleague.sees(".people", "1 online");
+  await colleague.press("y");
+  await colleague.sees(".members li", /\d{4}-\d\d-\d\d/); // the operator's moment
   await colleague.sees(".badge", "LIVE");
 
   await operator.press("m");

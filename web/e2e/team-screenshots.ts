@@ -18,6 +18,7 @@ test("two people review together, and one points", async () => {
     viewport: { width: 900, height: 500 },
   });
   const visitor = await visit(await asUser(server, "on-call", "admin"), {
+    viewport: { width: 1200, height: 660 },
     timezoneId: "UTC",
     prepare: ({ page }) => page.addInitScript(poseAsGraphicsCard),
   });
@@ -40,9 +41,13 @@ test("two people review together, and one points", async () => {
   await visitor.sees(".chat-line", "Look at");
   await visitor.sees(".members", "has the controls");
   await visitor.sees(".label.pointer[data-side]", "night-shift");
+  await visitor.page.mouse.move(100, 300);
+  await visitor.page.mouse.wheel(0, 330);
+  await visitor.button(/^Reset view/).waitFor();
   await visitor.nextFrames();
   expect(await visitor.labelFaults()).toEqual([]);
   const path = join(repository, "docs/images/team.png");
-  await visitor.page.screenshot({ path });
+  const { y, width } = await visitor.page.locator(".time-bar").boundingBox();
+  await visitor.page.screenshot({ path, clip: { x: 0, y: 0, width, height: y } });
   expect(statSync(path).size).toBeLessThan(250_000);
 });
