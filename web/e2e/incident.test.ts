@@ -75,9 +75,9 @@ test("three people find the scanner, block it and hand the incident on", async (
   await ben.page.locator(".card .jump", { hasText: "unknown-laptop" }).click();
   await field(ben, "Note").fill("The owner is being called.");
   await ben.button("Add the note").click();
-  await tab(ben, /^Contained/).click();
+  await ben.button("Contained").click();
   await ana.sees(".note", /ben.*The owner is being called/);
-  await ana.page.getByRole("radio", { name: "Contained", checked: true }).waitFor();
+  await ana.page.getByRole("button", { name: "Contained", pressed: true }).waitFor();
   await ana.button("Add the note").click();
   await ben.sees(".note", note);
   await tab(ana, /^Views/).click();
@@ -195,4 +195,43 @@ test("while blocking is off, the page says how to turn it on", async () => {
   await visitor.sees(".drawer", /Blocking is off.*backend: dry-run/s);
   await visitor.sees(".drawer .empty", "Nothing is blocked.");
   expect(await visitor.button("New block…").count()).toBe(0);
+});
+
+test("a failed block can be tried again, and traffic that goes on is warned of", async () => {
+  // A dry run neither fails nor leaks, so the list is made up.
+  const [requested, until] = [0, 3_600_000].map((ms) => new Date(Date.now() + ms).toISOString());
+  const block = {
+    room: "lobby",
+    reason: "A drill",
+    duration: 3600,
+    agreed: ["ana"],
+    needed: 1,
+    requested,
+    until,
+  };
+  const blocks = [
+    { ...block, id: "a", target: "192.0.2.1", state: "failed", cause: `it answered ${markup}` },
+    {
+      ...block,
+      id: "b",
+      target: "192.0.2.2",
+      state: "applied",
+      leak: { warning: true, words: "traffic goes on" },
+    },
+  ];
+  const visitor = await visit(await startServer(["demo"]), {
+    prepare: ({ page }) =>
+      page.route("**/api/v1/blocks", (route) => route.fulfill({ json: { backend: "dry-run", blocks } })),
+    expectedErrors: /404/,
+  });
+  await visitor.page.locator(".desk-buttons .warning", { hasText: "2" }).click();
+  await visitor.sees(".card.amiss .caveat", "Traffic goes on.");
+  await visitor.sees(".card.amiss .caveat", `It answered ${markup}`);
+  const retried = visitor.page.waitForRequest("**/blocks/a/retry");
+  await visitor.button("Try again").click();
+  await retried;
+  await visitor.sees(".card .problem", /block/);
+
+  await visitor.page.goto(new URL("#incident=0000000000", visitor.page.url()).href);
+  await visitor.sees(".desk .problem", /incident/);
 });

@@ -57,7 +57,7 @@ export function TimeLeft({ block }: { block: Block }) {
 /** What can be done with a block. Undoing takes one click. */
 export function BlockButtons({ block, place }: { block: Block; place: "list" | "review" | "inspector" }) {
   const page = usePage();
-  const { store, desk } = page;
+  const { desk } = page;
   const attempt = useAttempt();
   const { id, state, target, reason } = block;
   const waits = desk.waiting.value.some((each) => each.id === id);
@@ -76,7 +76,7 @@ export function BlockButtons({ block, place }: { block: Block; place: "list" | "
       {label}
     </button>
   );
-  const own = block.agreed[0] === store.welcome.value?.user;
+
   return (
     <>
       <div class="row">
@@ -86,10 +86,7 @@ export function BlockButtons({ block, place }: { block: Block; place: "list" | "
           </button>
         )}
         {may && (state === "failed" || block.stuck) && change("Try again", "POST", "/retry")}
-        {may &&
-          stands(block) &&
-          (!waits || place === "review") &&
-          change(state === "applied" ? "Undo" : own || !waits ? "Withdraw" : "Turn it down", "DELETE")}
+        {may && stands(block) && !waits && change(state === "applied" ? "Undo" : "Withdraw", "DELETE")}
         {may && !stands(block) && (
           <button type="button" class="small" onClick={() => desk.showBlocks({ target, reason })}>
             Block again…

@@ -8,7 +8,7 @@ import { Cards, Face } from "../parts";
 import { BlockCard } from "./card";
 import { BlockRequest } from "./request";
 import { BlockReview } from "./review";
-import { Circumstances, mayBlock } from "./terms";
+import { Circumstances, DryRun, mayBlock } from "./terms";
 import { stands } from "./words";
 
 export function BlocksPanel() {
@@ -41,6 +41,7 @@ function BlockList() {
         )}
         {listed && <ExportButtons of="blocks" sheet={() => sheetOf(blocks, applied)} />}
       </div>
+      <DryRun />
       <Circumstances />
       <Cards
         listing={desk.blocks}

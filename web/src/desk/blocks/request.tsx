@@ -5,8 +5,8 @@ import { reasonOf } from "../../format/words";
 import { Problem, submitting, useAttempt } from "../../panels/attempt";
 import { usePage } from "../../panels/context";
 import { InquiryState } from "../../panels/questions/inquiry";
-import { Back, Face } from "../parts";
-import { Circumstances, Rule, usePreview, WouldCut } from "./terms";
+import { Face } from "../parts";
+import { Effect, StepHead, usePreview } from "./terms";
 import { expiriesUpTo, titleOf } from "./words";
 
 /** A field whose text is settled once it looks whole, or is left, so that half an address is no error. */
@@ -54,7 +54,7 @@ export function BlockRequest(first: { target: string; reason?: string }) {
 
   return (
     <Face>
-      <Back to="All blocks" onClick={() => desk.showBlocks()} />
+      <StepHead />
       <form class="fields" id="block-request" onSubmit={ask}>
         <label>
           <span>Block</span>
@@ -96,7 +96,7 @@ export function BlockRequest(first: { target: string; reason?: string }) {
           </div>
         </div>
       </form>
-      <Circumstances />
+
       <InquiryState inquiry={inquiry} />
       {preview?.refusal && (
         <p class="caveat" role="alert">
@@ -120,8 +120,7 @@ export function BlockRequest(first: { target: string; reason?: string }) {
             {"tcp 10.0.0.5:50000 <-> 203.0.113.9:443"}
           </p>
         )}
-        {preview && <Rule {...preview} />}
-        {preview && <WouldCut {...preview} />}
+        {preview && <Effect {...preview} />}
       </div>
       <footer>
         <Problem text={attempt.problem} />

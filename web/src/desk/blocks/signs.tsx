@@ -63,7 +63,7 @@ export function StandingBlocks({ blocks, target }: { blocks: Block[]; target?: s
   const stateOf = (block: Block) =>
     block.state === "applied"
       ? `Blocked${now}${block.leak?.warning ? ", but traffic goes on" : ""}`
-      : `Block ${block.state}${now}`;
+      : `Block ${block.state}`;
   return (
     <>
       {blocks.slice(0, maxInInspector).map((block) => (

@@ -1,12 +1,13 @@
 // What people must know before they ask for a block or agree to one.
 import { duration, secondOf } from "../../format/time";
-import { about, bitRate, counted } from "../../format/units";
+import { about, counted } from "../../format/units";
 import { reasonOf } from "../../format/words";
 import { request } from "../../net/api";
 import { type Page, usePage } from "../../panels/context";
 import { useInquiry } from "../../panels/questions/inquiry";
 import { bytes, ReportTable } from "../../panels/questions/report-table";
 import type { Preview } from "../api";
+import { Back } from "../parts";
 
 export const mayBlock = ({ store, desk }: Page): boolean =>
   store.mayOperate.value && Boolean(desk.firewall.value?.backend);
@@ -45,54 +46,77 @@ export function Circumstances() {
     <>
       {problem && <p class="caveat">{reasonOf(problem)}</p>}
       {store.replaying.value && <p class="caveat">You are looking at the past. Blocks act on the present.</p>}
-      {backend === "dry-run" && (
-        <p class="aside">
-          <b>Dry run:</b> no firewall is changed.
-        </p>
-      )}
+
       {!store.mayOperate.value && <p class="aside">You are a viewer. Blocking takes an operator.</p>}
     </>
   );
 }
 
-export function Rule({ rule, backend }: Pick<Preview, "rule" | "backend">) {
+/** Leads a request or a review. */
+export function StepHead() {
+  const { desk } = usePage();
   return (
-    <section class="rule" aria-label="The rule">
-      <h3>The rule · {backend}</h3>
-      <pre>{rule}</pre>
-    </section>
+    <>
+      <div class="row">
+        <Back to="All blocks" onClick={() => desk.showBlocks()} />
+        <DryRun />
+      </div>
+      <Circumstances />
+    </>
   );
 }
 
-export function WouldCut({ traffic }: Preview) {
-  const { from, to, filter, peers, estimated } = traffic;
-  const seconds = secondOf(to) - secondOf(from);
+export function DryRun() {
+  return usePage().desk.firewall.value?.backend === "dry-run" ? (
+    <p class="dry-run muted">
+      <b>Dry run:</b> no firewall is changed.
+    </p>
+  ) : null;
+}
+
+interface EffectProps extends Pick<Preview, "rule" | "backend"> {
+  traffic?: Preview["traffic"];
+}
+
+/** The sum of what it would have cut comes first, so that a low window shows it above a long rule. */
+export function Effect({ rule, backend, traffic }: EffectProps) {
   return (
     <>
-      <section class="rule" aria-label="What it would have cut">
-        <h3>It would have cut, in the last {duration(seconds)}</h3>
-        {traffic.packets === 0 ? (
-          <p class="muted">Nothing that was recorded.</p>
-        ) : (
-          <p>
-            <b>
-              {about(estimated)}
-              {bytes(traffic.bytes)}
-            </b>{" "}
-            · {about(estimated) + counted(traffic.packets, "packet")} · {counted(traffic.flows, "flow")}{" "}
-            <span class="muted">· {bitRate((8 * traffic.bytes) / seconds)}</span>
-          </p>
-        )}
-      </section>
-      {peers?.length ? (
+      {traffic && <Cut {...traffic} />}
+      {rule && (
+        <section class="rule">
+          <h3>The rule · {backend}</h3>
+          <pre>{rule}</pre>
+        </section>
+      )}
+      {traffic?.peers?.length ? (
         <ReportTable
           noun="peer"
           title="Top peers"
-          report={{ ...traffic, rows: peers }}
-          about={{ from, to, filter }}
+          report={{ ...traffic, rows: traffic.peers }}
+          about={{ from: traffic.from, to: traffic.to, filter: traffic.filter }}
           leadsTo="last"
         />
       ) : null}
     </>
+  );
+}
+
+function Cut({ from, to, packets, flows, estimated, ...traffic }: Preview["traffic"]) {
+  return (
+    <section class="rule">
+      <h3>It would have cut, in the last {duration(secondOf(to) - secondOf(from))}</h3>
+      {packets === 0 ? (
+        <p class="muted">Nothing that was recorded.</p>
+      ) : (
+        <p>
+          <b>
+            {about(estimated)}
+            {bytes(traffic.bytes)}
+          </b>{" "}
+          · {about(estimated) + counted(packets, "packet")} · {counted(flows, "flow")}
+        </p>
+      )}
+    </section>
   );
 }

@@ -40,7 +40,9 @@ export function agreementOf(block: Block): string {
 
 /** Of a block that stands. */
 export function timeLeftOf({ state, until = "", duration: length }: Block, now: number): string {
-  const left = secondOf(until) - now;
+  const exactly = secondOf(until) - now;
+  // Seconds that tick would only distract while there is long to go.
+  const left = exactly > 600 ? exactly - (exactly % 60) : exactly;
   return state === "applied" ? `${duration(Math.min(left, length))} left` : `lapses in ${duration(left)}`;
 }
 

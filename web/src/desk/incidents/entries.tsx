@@ -86,7 +86,7 @@ export function Actions({ incident: { id, actions, more_actions } }: { incident:
           <li key={index} class="action">
             <header class="muted">
               <b>
-                <bdi>{user || "The server"}</bdi>
+                <bdi>{user || "the server"}</bdi>
               </b>{" "}
               ·{" "}
               <button

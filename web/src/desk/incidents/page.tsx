@@ -55,12 +55,19 @@ export function IncidentPage({ incident }: { incident: Incident }) {
           <dt>Status</dt>
           <dd>
             {may ? (
-              <Choice
-                label="Status"
-                options={statuses}
-                value={status}
-                onChange={(to) => change({ status: to })}
-              />
+              // No radio group: its arrow keys would close the incident in passing.
+              <div class="choice joined">
+                {Object.entries(statuses).map(([each, text]) => (
+                  <button
+                    key={each}
+                    type="button"
+                    aria-pressed={each === status}
+                    onClick={() => change({ status: each })}
+                  >
+                    {text}
+                  </button>
+                ))}
+              </div>
             ) : (
               statuses[status]
             )}

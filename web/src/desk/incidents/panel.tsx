@@ -83,7 +83,11 @@ function IncidentList() {
                 <b>{incident.title}</b>
                 <span class="muted">{rangeWords(incident, store.zone.value)}</span>
                 <span class="muted">
-                  {[incident.owner, counted(incident.counts.notes, "note"), incident.hosts.join(", ")]
+                  {[
+                    incident.owner,
+                    counted(incident.counts.notes, "note"),
+                    counted(incident.hosts.length, "host"),
+                  ]
                     .filter(Boolean)
                     .join(" · ")}
                 </span>

@@ -1,0 +1,41 @@
+// Remakes the picture of an incident in docs/images.
+import { join } from "node:path";
+import { test } from "vitest";
+import { repository } from "./support/binary";
+import { launchForFile } from "./support/browser";
+import { poseAsGraphicsCard } from "./support/graphics";
+import { asUser, call, startServer } from "./support/server";
+
+const visit = launchForFile();
+
+test("an incident", async () => {
+  const server = await startServer(["demo", "--history"], { settings: { TZ: "UTC" } });
+  const [ana, ben] = [await asUser(server, "ana"), await asUser(server, "ben")];
+  const { id: alert, source } = (await call(server, "alerts")).alerts.findLast(
+    ({ kind }) => kind === "sweep",
+  );
+  const summary = "A laptop on the guest network tried SMB on every address of the staff's subnet.";
+  const { id } = await call(ana, "incidents", { alert, summary, status: "contained" });
+  const block = await call(ana, "blocks", { target: source, reason: "Scans for SMB", expiry: "8h" });
+  await call(ben, `blocks/${block.id}/agree`, {});
+  await call(ana, `incidents/${id}/notes`, {
+    text: `${source} is blocked for 8 hours. It is not in the asset list.`,
+  });
+  await call(ben, `incidents/${id}/notes`, {
+    text: "Some hosts in 10.10.0.0/24 accepted. I will read their logs.",
+  });
+
+  const visitor = await visit(ana, {
+    viewport: { width: 1440, height: 810 },
+    timezoneId: "UTC",
+    fragment: `#incident=${id}`,
+    prepare: ({ page }) => page.addInitScript(poseAsGraphicsCard),
+  });
+  await visitor.page.getByRole("radio", { name: /^Views/ }).click();
+  await visitor.page.locator(".view .jump").click();
+  await visitor.sees(".label[data-side]", "unknown-laptop");
+  await visitor.page.getByRole("radio", { name: /^Notes/ }).click();
+  await visitor.page.locator(".brand").click();
+  await visitor.nextFrames(10);
+  await visitor.page.screenshot({ path: join(repository, "docs/images/incident.png") });
+});
