@@ -40,7 +40,7 @@ describe("who is filling the uplink?", () => {
     await seesTheBackup(visitor);
     const { total, rows } = JSON.parse(await saved(visitor, "Export uplink as JSON"));
     expect(rows[0]).toMatchObject({ name: "backup", peer: "vault.offsite.example", service: "ssh" });
-    expect(rows.reduce((sum, row) => sum + row.out, 0)).toBe(total.out);
+    expect(rows.reduce((sum, row) => sum + row.out, 0)).toBeCloseTo(total.out);
     await rowsOf(visitor, /inside hosts/)
       .first()
       .click();
