@@ -84,9 +84,9 @@ describe("is something scanning us?", () => {
     await cardOf(visitor).getByRole("button", { name: "Show it now" }).click();
     await visitor.sees(".badge", "LIVE");
 
-    const saved = visitor.page.waitForResponse((response) => response.request().method() === "PUT");
+    const kept = visitor.page.waitForResponse((response) => response.request().method() === "PUT");
     await visitor.page.getByRole("button", { name: "Sound", pressed: false }).click();
-    await saved;
+    await kept;
     await visitor.page.reload();
     await visitor.page.locator(".alert-count").click();
     await visitor.page.getByRole("button", { name: "Sound", pressed: true }).waitFor();
