@@ -98,12 +98,13 @@ func (f *Filter) Hosts() (prefixes []netip.Prefix, ok bool) {
 	return prefixes, len(prefixes) > 0
 }
 
-// Named returns the hosts and nets that the expression names, but not under "not".
-func (f *Filter) Named() []netip.Prefix {
-	if f == nil {
-		return nil
-	}
-	return f.root.named()
+// NamesHosts reports whether the expression names hosts, by address, prefix, name,
+// site or AS, other than under "not".
+func (f *Filter) NamesHosts() bool { return f != nil && f.root.names(func(*term) bool { return true }) }
+
+// Names reports whether one side of a flow is among those hosts.
+func (f *Filter) Names(key *flow.Key, side int, directory *hosts.Directory) bool {
+	return f != nil && f.root.names(func(t *term) bool { return t.holds(key, side, directory) })
 }
 
 func (t *term) any(holds func(*term) bool) bool {
@@ -136,13 +137,13 @@ func hostBits(prefixes []netip.Prefix) (most int) {
 	return most
 }
 
-func (t *term) named() []netip.Prefix {
+func (t *term) names(holds func(*term) bool) bool {
 	switch t.op {
-	case inPrefix:
-		return []netip.Prefix{t.prefix}
+	case inPrefix, isNamed, atSite, inAS:
+		return holds(t)
 	case and, or:
-		return append(t.operands[0].named(), t.operands[1].named()...)
+		return t.operands[0].names(holds) || t.operands[1].names(holds)
 	default:
-		return nil
+		return false
 	}
 }

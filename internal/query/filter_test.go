@@ -114,6 +114,17 @@ func TestLateNamesAndAutonomousSystems(t *testing.T) {
 	}
 }
 
+func TestANamedHostIsNotItsOwnPeer(t *testing.T) {
+	directory := hosts.NewDirectory([]hosts.Entry{{Prefix: netip.MustParsePrefix("192.0.2.1/32"), Name: "www", Site: "cloud"}})
+	for _, text := range []string{"name www", "host www", "site cloud", "name www and not host 10.0.0.9"} {
+		source := batches{talk(1, "10.0.0.1:50", "192.0.2.1:443", 1, 2)}
+		got, err := Run(t.Context(), &source, directory, Options{By: ByPeer, Filter: parsed(t, text)})
+		if err != nil || inWords(got.Rows...) != "10.0.0.1 3 1-1 subnet/10.0.0.0/24 https" {
+			t.Errorf("%s: got %+v, %v", text, got, err)
+		}
+	}
+}
+
 func TestChanges(t *testing.T) {
 	all := batches{
 		talk(1, "10.0.0.1:50", "192.0.2.1:443", 100, 0), talk(2, "10.0.0.2:50", "192.0.2.1:443", 900, 0),

@@ -38,7 +38,7 @@ type scan struct {
 // newScan returns a scan that can give rows of some kinds.
 func newScan(directory *hosts.Directory, o Options, limit int, kinds ...string) *scan {
 	s := &scan{
-		tallies: newTallies(directory, o.Filter.Named(), limit, kinds),
+		tallies: newTallies(directory, o.Filter, limit, kinds),
 		from:    firstSecond(o.From, math.MinInt64), to: firstSecond(o.To, math.MaxInt64),
 		first: math.MaxInt64, last: math.MinInt64, limit: limit, filter: o.Filter,
 	}

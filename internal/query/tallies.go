@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/flowhall/flowhall/hierarchy/filter"
 	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
 	"github.com/flowhall/flowhall/internal/digest"
@@ -15,7 +16,7 @@ const byPair = "pair"
 // tallies sum the traffic that was picked. Those that no row needs are nil.
 type tallies struct {
 	directory *hosts.Directory
-	named     []netip.Prefix // the near ends of peers; if none, all local addresses
+	near      *filter.Filter // names the near ends of peers; if nil, they are the local ones
 
 	totals        Report
 	distinctFlows *flowSet
@@ -30,10 +31,13 @@ type tallies struct {
 	pairs          *tally[pairKey]
 }
 
-func newTallies(directory *hosts.Directory, named []netip.Prefix, limit int, kinds []string) tallies {
+func newTallies(directory *hosts.Directory, picker *filter.Filter, limit int, kinds []string) tallies {
 	t := tallies{
-		directory: directory, named: named, distinctFlows: newFlowSet(flowsPerKey * limit),
+		directory: directory, distinctFlows: newFlowSet(flowsPerKey * limit),
 		hosts: newTally[endKey](limit, slices.Contains(kinds, ByHost)), onlyHosts: slices.Equal(kinds, []string{ByHost}),
+	}
+	if picker.NamesHosts() {
+		t.near = picker
 	}
 	for _, kind := range kinds {
 		switch kind {
@@ -96,7 +100,7 @@ func (t *tallies) subnetOf(key *flow.Key, side int) endKey {
 func (t *tallies) countPeers(f *digest.Flow, amount *digest.Amount) {
 	counted := false
 	for side, addr := range f.Key.Addr {
-		if other := f.Key.Addr[1-side]; t.isNear(other) && (!counted || addr != other) {
+		if t.isNear(&f.Key, 1-side) && (!counted || addr != f.Key.Addr[1-side]) {
 			peer := keyOfHost(f.Key.Site, addr)
 			t.peers.add(peer, amount)
 			t.peerServices.add(peerServiceKey{peer, keyOfService(f)}, amount)
@@ -108,11 +112,11 @@ func (t *tallies) countPeers(f *digest.Flow, amount *digest.Amount) {
 	}
 }
 
-func (t *tallies) isNear(addr netip.Addr) bool {
-	if len(t.named) == 0 {
-		return t.isLocal(addr)
+func (t *tallies) isNear(key *flow.Key, side int) bool {
+	if t.near == nil {
+		return t.isLocal(key.Addr[side])
 	}
-	return within(t.named, addr)
+	return t.near.Names(key, side, t.directory)
 }
 
 func (t *tallies) isLocal(addr netip.Addr) bool {
