@@ -92,6 +92,18 @@ func TestWhatEachWordPicks(t *testing.T) {
 	}
 }
 
+func TestPortsAreThoseThatTcpdumpReads(t *testing.T) {
+	const dccp, udpLite = 33, 136
+	for protocol, isRead := range map[flow.Protocol]bool{flow.SCTP: true, dccp: false, udpLite: false} {
+		for text, want := range map[string]bool{"port 53": isRead, "port domain": isRead, "portrange 1-99": isRead, "server port 53": true} {
+			f, _ := Parse(text)
+			if got := f.Match(flowOf(protocol, "10.0.0.1:40000", "10.0.0.2:53", 1), nil); got[0] != want {
+				t.Errorf("%q picks %v of %v", text, got, protocol)
+			}
+		}
+	}
+}
+
 func TestAMistakeHasItsColumn(t *testing.T) {
 	for text, want := range map[string]string{
 		"hots 10.0.0.1":                   `column 1: found "hots" where an address or a word such as host`,

@@ -120,8 +120,8 @@ func (t *term) holds(key *flow.Key, side int, directory *hosts.Directory) bool {
 	switch t.op {
 	case inPrefix:
 		return t.prefix.Contains(addr)
-	case onPorts: // later fragments and other protocols have none
-		return key.Port != [2]uint16{} && t.spans(uint64(key.Port[side]))
+	case onPorts:
+		return t.seesPorts(key) && t.spans(uint64(key.Port[side]))
 	case isNamed:
 		return nameMatches(t.text, directory.HostName(addr)) || nameMatches(t.text, directory.SubnetName(directory.SubnetOf(addr).Prefix))
 	case inAS:
@@ -137,6 +137,13 @@ func (t *term) holds(key *flow.Key, side int, directory *hosts.Directory) bool {
 		}
 		return strings.EqualFold(entry.Site, t.text)
 	}
+}
+
+// seesPorts leaves out later fragments, and in tcpdump's words also DCCP and
+// UDP-Lite, whose ports that does not read.
+func (t *term) seesPorts(key *flow.Key) bool {
+	p := key.Protocol
+	return key.Port != [2]uint16{} && (p == flow.TCP || p == flow.UDP || p == flow.SCTP || t.direction == client || t.direction == server)
 }
 
 // nameMatches reports whether a lower-case pattern is some whole labels of a name.

@@ -113,12 +113,12 @@ func (p *parser) net(text string) (term, bool) {
 	return term{op: inPrefix, prefix: prefix}, ok
 }
 
-// portAliases are services that tcpdump knows by another name, or on both protocols.
+// portAliases are services that tcpdump knows by another name, or on every protocol.
 var portAliases = map[string]uint64{"domain": 53, "https": 443, "bootps": 67, "bootpc": 68, "microsoft-ds": 445}
 
 func parsePorts(text string) (term, bool) {
 	if port, known := portAliases[text]; known {
-		return join(and, join(or, equal(isProtocol, uint64(flow.TCP)), equal(isProtocol, uint64(flow.UDP))), equal(onPorts, port)), true
+		return equal(onPorts, port), true
 	}
 	var terms []term
 	for protocol, port := range hosts.ServicePorts(text) {

@@ -83,7 +83,7 @@ func (k serviceKey) describe() Row {
 		row.Key, row.Name = fmt.Sprintf("%s/%d", protocol, k.port), hosts.ServiceName(protocol, k.port)
 		row.Filter += fmt.Sprintf(" and server port %d", k.port)
 	case k.mayHavePorts():
-		row.Filter += " and not portrange 0-65535" // later fragments
+		row.Filter += " and not server portrange 0-65535" // later fragments
 	}
 	return row
 }

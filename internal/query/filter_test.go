@@ -54,7 +54,7 @@ func TestFiltersAndRows(t *testing.T) {
 		{ByHost, "src host 198.51.100.1", ""},
 		{ByFlow, "bytes > 1000 and dst port 443", "tcp 10.0.0.1:50 <-> 192.0.2.1:443 107 1-2 host/10.0.0.1"},
 		{ByFlow, "client host 192.0.2.1", "tcp 10.0.0.2:22 <-> 192.0.2.1:9 30 3-3 host/10.0.0.2; tcp 192.0.2.1 <-> 198.51.100.1 5 4-4 host/192.0.2.1"},
-		{ByService, "", "tcp/443 https 1307 1-5 tcp and server port 443; tcp/22 ssh 33 3-4 tcp and server port 22; tcp 5 4-4 tcp and not portrange 0-65535"},
+		{ByService, "", "tcp/443 https 1307 1-5 tcp and server port 443; tcp/22 ssh 33 3-4 tcp and server port 22; tcp 5 4-4 tcp and not server portrange 0-65535"},
 		{ByPeer, "host 10.0.0.1", "192.0.2.1 1307 1-5 subnet/192.0.0.0/16 https; 10.0.0.2 3 4-4 subnet/10.0.0.0/24 ssh"},
 		{ByPeer, "host 198.51.100.1 or port 9", "192.0.2.1 5 4-4 subnet/192.0.0.0/16 tcp; others 30"},
 		{ByPeer, "port 9", "192.0.2.1 30 3-3 subnet/192.0.0.0/16 ssh"},
