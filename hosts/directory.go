@@ -72,6 +72,14 @@ func (d *Directory) SubnetOf(addr netip.Addr) Subnet {
 	return subnet
 }
 
+// ScopeOf returns the Scope of SubnetOf, several times as fast.
+func (d *Directory) ScopeOf(addr netip.Addr) Scope {
+	if d != nil && d.subnets.Contains(addr) {
+		return Local
+	}
+	return defaultScope(addr)
+}
+
 // Origin returns what is known of an outside address's network.
 func (d *Directory) Origin(addr netip.Addr) (Origin, bool) {
 	if d == nil {

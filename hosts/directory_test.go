@@ -46,3 +46,18 @@ func TestSubnetOf(t *testing.T) {
 		t.Errorf("no address is counted in %v", got)
 	}
 }
+
+func TestScopeOfAgreesWithSubnetOf(t *testing.T) {
+	declared := NewDirectory([]Entry{{Prefix: netip.MustParsePrefix("203.0.0.0/16")}, {Prefix: netip.MustParsePrefix("2001:db8::/32")}})
+	for _, directory := range []*Directory{nil, declared} {
+		for i := range 1 << 16 {
+			high, low := byte(i>>8), byte(i)
+			v4 := netip.AddrFrom4([4]byte{high, low, low, low})
+			for _, addr := range []netip.Addr{v4, netip.AddrFrom16(v4.As16()), netip.AddrFrom16([16]byte{high, low, 0x0d, 0xb8})} {
+				if got, want := directory.ScopeOf(addr), directory.SubnetOf(addr).Scope; got != want {
+					t.Fatalf("%s: got %d, want %d", addr, got, want)
+				}
+			}
+		}
+	}
+}

@@ -57,3 +57,19 @@ func defaultSubnet(addr netip.Addr) Subnet {
 	}
 	return Subnet{Prefix: netip.PrefixFrom(addr, bits).Masked(), Scope: scope}
 }
+
+// defaultScope is the Scope of defaultSubnet, with a short way for IPv4.
+func defaultScope(addr netip.Addr) Scope {
+	if addr.Is4() {
+		switch addr.As4()[0] {
+		case 10:
+			return Local
+		case 0, 100, 127, 169, 172, 192: // these, and those from 224, hold ranges that are not outside
+		default:
+			if addr.As4()[0] < 224 {
+				return Outside
+			}
+		}
+	}
+	return defaultSubnet(addr).Scope
+}

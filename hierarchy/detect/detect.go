@@ -77,7 +77,7 @@ func (d *Detectors) Configure(s Settings, directory *hosts.Directory, inventory 
 func (d *Detectors) isOn(kind Kind) bool { return !slices.Contains(d.off, kind) }
 
 func (d *Detectors) isLocal(addr netip.Addr) bool {
-	return d.directory.SubnetOf(addr).Scope == hosts.Local
+	return d.directory.ScopeOf(addr) == hosts.Local
 }
 
 // Advance moves time forward to a Unix second. The result does not depend on the

@@ -26,7 +26,7 @@ type links struct {
 	uplink    uint64
 	speeds    *bart.Table[uint64] // nil without any
 	directory *hosts.Directory
-	places    *[1 << 15]place // a cache; nil without links
+	places    *[1 << 15]place // a cache; nil without speeds
 
 	loads map[linkID]*load // of those with traffic lately; further ones are not judged
 	last  *load            // a cache, for the uplink
@@ -38,11 +38,10 @@ type linkID struct {
 	site   flow.Site
 }
 
-// A place is where an address lies.
+// A place is an address and the links that it lies behind.
 type place struct {
 	addr   netip.Addr
-	scope  hosts.Scope
-	behind []netip.Prefix // links
+	behind []netip.Prefix
 }
 
 // A load is a link's bytes in each second from its first.
@@ -65,7 +64,7 @@ func (l *links) declare(uplink uint64, directory *hosts.Directory, inventory []h
 			l.speeds.Insert(entry.Prefix.Masked(), entry.Speed)
 		}
 	}
-	if uplink > 0 || l.speeds != nil {
+	if l.speeds != nil {
 		l.places = new([len(l.places)]place)
 	}
 }
@@ -80,19 +79,18 @@ func (l *links) speedOf(prefix netip.Prefix) (speed uint64) {
 	return speed
 }
 
-func (l *links) placeOf(addr netip.Addr) place {
-	p := &l.places[host{addr: addr}.hash()%uint64(len(l.places))]
-	if p.addr != addr {
-		*p = place{addr: addr, scope: l.directory.SubnetOf(addr).Scope, behind: l.linksOf(addr)}
-	}
-	return *p
-}
-
 func (l *links) linksOf(addr netip.Addr) []netip.Prefix {
-	if l.speeds == nil || !l.speeds.Contains(addr) {
+	if !l.speeds.Contains(addr) {
 		return nil
 	}
-	var behind []netip.Prefix
+	p := &l.places[host{addr: addr}.hash()%uint64(len(l.places))]
+	if p.addr != addr {
+		*p = place{addr: addr, behind: l.findLinks(addr)}
+	}
+	return p.behind
+}
+
+func (l *links) findLinks(addr netip.Addr) (behind []netip.Prefix) {
 	for prefix := range l.speeds.Supernets(netip.PrefixFrom(addr, addr.BitLen())) {
 		behind = append(behind, prefix)
 	}
@@ -101,7 +99,7 @@ func (l *links) linksOf(addr netip.Addr) []netip.Prefix {
 
 // add counts what crosses each link. Packets that come late add to no rate.
 func (l *links) add(b *flow.Batch, now int64) {
-	if l.places == nil || len(b.Exports) == 0 && b.Time != b.Tick {
+	if l.uplink == 0 && l.speeds == nil || len(b.Exports) == 0 && b.Time != b.Tick {
 		return
 	}
 	for i := range b.Records {
@@ -109,19 +107,28 @@ func (l *links) add(b *flow.Batch, now int64) {
 			continue
 		}
 		key := &b.Records[i].Key
-		places := [2]place{l.placeOf(key.Addr[0]), l.placeOf(key.Addr[1])}
-		for side := range places {
-			own, other := &places[side], &places[1-side]
-			if l.uplink > 0 && own.scope == hosts.Local && other.scope == hosts.Outside {
-				l.loadOf(linkID{site: key.Site}, now).add(b, i, side, now)
-			}
-			for _, prefix := range own.behind {
-				if !prefix.Contains(other.addr) {
+		if side, crosses := l.crossesUplink(key); crosses {
+			l.loadOf(linkID{site: key.Site}, now).add(b, i, side, now)
+		}
+		for side := 0; side < len(key.Addr) && l.speeds != nil; side++ {
+			for _, prefix := range l.linksOf(key.Addr[side]) {
+				if !prefix.Contains(key.Addr[1-side]) {
 					l.loadOf(linkID{prefix, key.Site}, now).add(b, i, side, now)
 				}
 			}
 		}
 	}
+}
+
+func (l *links) crossesUplink(key *flow.Key) (localSide int, crosses bool) {
+	if l.uplink == 0 {
+		return 0, false
+	}
+	first, second := l.directory.ScopeOf(key.Addr[0]), l.directory.ScopeOf(key.Addr[1])
+	if first == hosts.Local {
+		return 0, second == hosts.Outside
+	}
+	return 1, first == hosts.Outside && second == hosts.Local
 }
 
 func (l *links) loadOf(id linkID, now int64) *load {

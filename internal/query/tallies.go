@@ -120,5 +120,5 @@ func (t *tallies) isNear(key *flow.Key, side int) bool {
 }
 
 func (t *tallies) isLocal(addr netip.Addr) bool {
-	return t.directory.SubnetOf(addr).Scope == hosts.Local
+	return t.directory.ScopeOf(addr) == hosts.Local
 }
