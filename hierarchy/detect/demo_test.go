@@ -18,7 +18,9 @@ func TestTheDemoHasItsScriptedAlertsAndNoOthers(t *testing.T) {
 	var got []string
 	for _, a := range d.Alerts() {
 		got = append(got, string(a.Kind)+" "+a.Start.Format("04:05")+" "+a.End.Format("04:05"))
-		t.Log(a.Title(nil), a.Raised, a.Summary())
+		if t.Log(a.Title(nil), a.Raised, a.Summary()); a.Kind == Sweep && a.Raised.Sub(a.Start) > 5*time.Second {
+			t.Errorf("the sweep is raised after %v", a.Raised.Sub(a.Start))
+		}
 	}
 	if want := "sweep 01:15 01:57, saturation 01:43 02:34, flood 02:50 03:24"; strings.Join(got, ", ") != want {
 		t.Errorf("got %v", got)

@@ -56,6 +56,11 @@ var innocents = map[string]func(*network){
 	"a monitor, the last hosts down":   monitor(4, 1, func(_, member int) bool { return member >= 150 }),
 	"a monitor, the first hosts down":  monitor(4, 1, func(_, member int) bool { return member < 45 }),
 	"a monitor, all hosts go down":     monitor(50, 6, func(round, _ int) bool { return round > 0 }),
+	"a monitor of half-open checks": func(n *network) {
+		for i := range 1000 {
+			n.try(i/250*30+i%250/50, scanner, nth("10.1.2.1", i%250), 443, either(i%5 == 0, unanswered, halfOpen))
+		}
+	},
 	"a monitor pinging thousands": func(n *network) {
 		for i := range 2500 {
 			n.try(0, scanner, nth("10.1.0.0", i), 0, either(i%10 == 0, pingLost, pingServed))

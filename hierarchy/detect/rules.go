@@ -23,7 +23,7 @@ type rule struct {
 }
 
 var (
-	nearRule = rule{fast: 25, slow: 40, excuse: 3}  // addresses of one /24 or /16
+	nearRule = rule{fast: 24, slow: 40, excuse: 3}  // addresses of one /24 or /16
 	farRule  = rule{fast: 64, slow: 64, excuse: 10} // addresses anywhere, on one port
 	portRule = rule{fast: 40, slow: 50, excuse: 3}  // ports of one address
 )
@@ -33,6 +33,7 @@ type tally struct {
 	times    []int64 // of each failure, repeated by its weight
 	since    int64   // when the first was recorded
 	accepted int
+	halfOpen int // of the failures, those that their target accepted
 	extra    int // failures that are needed beyond the rule's
 }
 
@@ -58,10 +59,16 @@ func (j *trial) addFailure(to *tally, t *try) {
 	if len(to.times) == 0 || t.first < to.since {
 		to.since = t.first
 	}
+	if t.outcome == aborted && !j.unused.contains(t.target) {
+		to.halfOpen++
+	}
 	for range j.weight(t) {
 		to.times = append(to.times, t.time)
 	}
 }
+
+// isPolling reports whether half-open probes are health checks, since most targets accept them.
+func (t *tally) isPolling(r rule) bool { return 5*(len(t.times)-t.halfOpen) < r.excuse*t.halfOpen }
 
 func (j *trial) meets(t *tally, r rule) (met, fast bool) {
 	failures, burst := len(t.times)-t.extra, r.fast+t.extra
@@ -203,7 +210,7 @@ func (j *trial) findNearSweeps(tries []*try, size [2]int, unseen int) {
 		}
 		elsewhere := served[failures[len(failures)/2].service] + j.forgotten - targets.accepted
 		targets.extra = min(max(elsewhere, 0)/busyShare, manyFailures)
-		if met, fast := j.meets(&targets, nearRule); met {
+		if met, fast := j.meets(&targets, nearRule); met && !targets.isPolling(nearRule) {
 			j.convict(&j.sweep, Sweep, fast, group, j.spread(group))
 		}
 	}
@@ -226,7 +233,7 @@ func (j *trial) findFarSweeps(tries []*try) {
 		}
 	}
 	for _, swept := range services {
-		if met, fast := j.meets(tallies[swept], farRule); met {
+		if met, fast := j.meets(tallies[swept], farRule); met && !tallies[swept].isPolling(farRule) {
 			j.convict(&j.sweep, Sweep, fast, tries, []service{swept})
 		}
 	}

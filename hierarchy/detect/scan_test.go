@@ -45,7 +45,7 @@ func TestASweepIsOneTimelyAlert(t *testing.T) {
 	}{
 		"SYN":       {445, unanswered, connects, "tcp/445: 78 accepted, 0 refused, 176 unanswered."},
 		"RST":       {443, reset, halfOpen, "tcp/443: 78 accepted, 176 refused, 0 unanswered."},
-		"half-open": {22, halfOpen, halfOpen, "tcp/22: 254 accepted, 0 refused, 0 unanswered."},
+		"half-open": {22, unanswered, halfOpen, "tcp/22: 78 accepted, 0 refused, 176 unanswered."},
 		"UDP":       {161, udpLost, udpServed, "udp/161: 78 accepted, 0 refused, 176 unanswered."},
 		"ICMP":      {0, pingLost, pingServed, "icmp: 78 accepted, 0 refused, 176 unanswered."},
 	} {
