@@ -121,6 +121,15 @@ func TestNoAlertFor(t *testing.T) {
 	}
 }
 
+func TestRetriesInATightLoopAreNoFlood(t *testing.T) {
+	inViews(t, "refused", []view{packets, lateReplies, oneWay, earlyRecord}, func(t *testing.T, n *network) {
+		for i := range 6000 {
+			n.try(i/1000, scanner, server, 5432, reset)
+		}
+		n.expect(t, "")
+	})
+}
+
 func TestNoAlertWhereRepliesAreNotSeen(t *testing.T) {
 	for _, name := range []string{"a NAT gateway", "a monitor, every fifth host down", "a popular server"} {
 		inViews(t, name, []view{noReplies}, func(t *testing.T, n *network) { innocents[name](n); n.expect(t, "") })

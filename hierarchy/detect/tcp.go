@@ -86,6 +86,9 @@ func (d *Detectors) seeProbe(s *sighting, side uint8) {
 			result = refused
 		}
 	}
+	if result == refused {
+		d.victims.noteRefused(hostOf(&s.Key, 1-side), uint64(s.Sent[side].SYNs))
+	}
 	if result == silent {
 		d.await(s.attempt(side, silent), packetWait)
 	} else {
@@ -113,6 +116,9 @@ func (d *Detectors) seeReply(s *sighting, a *attempt) {
 		d.noteDirections(s, a.side)
 	} else if own.SYNs > 0 {
 		d.besiege(s, a.side, result == accepted)
+	}
+	if result == refused {
+		d.victims.noteRefused(hostOf(&s.Key, 1-a.side), s.Sent[1-a.side].Packets)
 	}
 	if result != silent {
 		d.resolve(a, result)

@@ -12,6 +12,7 @@ const (
 	maxVictims   = 512
 	crowd        = 32 // votes for a port, from which its attempts are no longer judged singly
 	floodSources = 256
+	fewClients   = 4       // up to so many sources that are refused are retrying
 	maxCount     = 1 << 32 // of one record
 )
 
@@ -113,6 +114,13 @@ func (t *victims) credit(target host, quarters uint64) {
 		return
 	} else if v := t.find(target.hash()); v != nil {
 		v.second.credit += quarters
+	}
+}
+
+// noteRefused takes back attempts that a closed port has reset, unless they are a crowd's.
+func (t *victims) noteRefused(target host, attempts uint64) {
+	if v := t.find(target.hash()); v != nil && len(v.sources) <= fewClients {
+		v.second.credit += creditOne * min(attempts, maxCount)
 	}
 }
 
