@@ -3,6 +3,7 @@ package replay
 import (
 	"bytes"
 	"flag"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -148,6 +149,12 @@ func TestDamageCostsTheStretchToTheNextKeyframe(t *testing.T) {
 			timeline, err := archive.Timeline(t.Context(), epoch, epoch+400, 400, hierarchy.ID{})
 			if must(t, err); !slices.Equal(timeline.Gaps, []Gap{{utc(lostFrom), utc(epoch + c.resumes)}}) || timeline.BitRate[lostFrom-epoch] != nil {
 				t.Errorf("the timeline has the gaps %v", timeline.Gaps)
+			}
+			recorded, err := archive.RecordedSeconds(t.Context(), epoch, epoch+400)
+			must(t, err)
+			timeline, err = archive.Timeline(t.Context(), epoch, epoch+400, 1, hierarchy.ID{})
+			if must(t, err); math.Abs(*timeline.BitRate[0]*float64(recorded)/float64(8*timeline.Bytes[0])-1) > 0.1 {
+				t.Errorf("%d bytes in %d recorded seconds are %v bit/s", timeline.Bytes[0], recorded, *timeline.BitRate[0])
 			}
 
 			kept, err := Repair(t.Context(), path, Output{}, func(string) {})

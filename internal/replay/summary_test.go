@@ -142,7 +142,7 @@ func TestASubjectsTimelineIsThatOfItsBatches(t *testing.T) {
 			from := epoch - 30 + s.Int64N(60)
 			got, err := archive.Timeline(t.Context(), from, from+60+s.Int64N(100), buckets, subject)
 			must(t, err)
-			want := Timeline{From: got.From, Step: got.Step, Bytes: make([]uint64, len(got.Bytes)), Packets: make([]uint64, len(got.Bytes)), busy: make([][2]int64, len(got.Bytes))}
+			want := Timeline{From: got.From, Step: got.Step, Bytes: make([]uint64, len(got.Bytes)), Packets: make([]uint64, len(got.Bytes))}
 			scan, err := archive.Scan(t.Context(), time.Time{}, time.Time{}, func(string) {})
 			must(t, err)
 			for batch, err := scan.Next(); err == nil; batch, err = scan.Next() {

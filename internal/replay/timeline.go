@@ -1,8 +1,9 @@
 package replay
 
 import (
-	"cmp"
 	"context"
+	"math"
+	"sort"
 	"time"
 
 	"github.com/flowhall/flowhall/hierarchy"
@@ -28,8 +29,15 @@ type Timeline struct {
 
 	Alerts []AlertMark `json:"alerts"`
 
-	// The first second of each bucket that has data, and the one after the last.
-	busy [][2]int64
+	unrecorded []interval // in order
+	// Exporters also tell of seconds that were not recorded. These are the ones
+	// with data, by bucket and index of unrecorded.
+	told map[[2]int]interval
+}
+
+// An interval is the seconds from from up to to.
+type interval struct {
+	from, to int64
 }
 
 // A Gap is the seconds from From up to To, in which nothing was recorded.
@@ -59,15 +67,16 @@ func (a *Archive) Timeline(ctx context.Context, from, to int64, buckets int, sub
 	buckets = int((to - from + step - 1) / step)
 	t := &Timeline{
 		From: utc(from), Step: step, Bytes: make([]uint64, buckets), Packets: make([]uint64, buckets),
-		busy: make([][2]int64, buckets), Gaps: []Gap{}, Keyframes: []Mark{}, Actions: []Mark{},
+		told: map[[2]int]interval{}, Gaps: []Gap{}, Keyframes: []Mark{}, Actions: []Mark{},
 	}
+	recorded := t.cover(stretches)
 	if subject.Level() == hierarchy.Network {
 		t.addTotals(stretches)
 		a.saveAll()
 	} else if err := t.addSubject(ctx, a, subject); err != nil {
 		return nil, err
 	}
-	t.addRates(t.cover(stretches))
+	t.addRates(recorded)
 	t.addAlerts(stretches)
 	for _, s := range stretches {
 		if s.keyframe.ID != "" {
@@ -92,9 +101,20 @@ func (t *Timeline) add(sum total) {
 		next := t.From.Unix() + int64(i+1)*t.Step
 		packets, bytes := sum.within(second, next)
 		if packets+bytes > 0 {
-			t.busy[i] = [2]int64{min(cmp.Or(t.busy[i][0], second), second), max(t.busy[i][1], min(next, end))}
+			t.noteTold(i, interval{second, min(next, end)})
 		}
 		t.Packets[i], t.Bytes[i], second = t.Packets[i]+packets, t.Bytes[i]+bytes, next
+	}
+}
+
+func (t *Timeline) noteTold(bucket int, data interval) {
+	i := sort.Search(len(t.unrecorded), func(i int) bool { return t.unrecorded[i].to > data.from })
+	for ; i < len(t.unrecorded) && t.unrecorded[i].from < data.to; i++ {
+		part := interval{max(data.from, t.unrecorded[i].from), min(data.to, t.unrecorded[i].to)}
+		if before, found := t.told[[2]int{bucket, i}]; found {
+			part = interval{min(part.from, before.from), max(part.to, before.to)}
+		}
+		t.told[[2]int{bucket, i}] = part
 	}
 }
 
@@ -119,13 +139,17 @@ func (t *Timeline) cover(stretches []stretch) []int64 {
 		} else if i > 0 && start > covered {
 			t.addGap(covered, start)
 		}
+		if start > covered {
+			t.unrecorded = append(t.unrecorded, interval{covered, start})
+		}
 		for second := max(start, covered, t.From.Unix()); second <= s.end && second < t.end(); {
 			bucket, _ := t.bucket(second)
 			next := min(t.From.Unix()+int64(bucket+1)*t.Step, s.end+1)
 			recorded[bucket], second = recorded[bucket]+next-second, next
 		}
-		covered = max(covered, s.end+1)
+		covered = max(covered, start, s.end+1)
 	}
+	t.unrecorded = append(t.unrecorded, interval{covered, math.MaxInt64})
 	return recorded
 }
 
@@ -149,9 +173,11 @@ func (t *Timeline) addGap(from, to int64) {
 
 func (t *Timeline) addRates(recorded []int64) {
 	t.BitRate = make([]*float64, len(recorded))
+	for at, told := range t.told {
+		recorded[at[0]] += told.to - told.from
+	}
 	for i, seconds := range recorded {
-		// Exporters also tell of seconds that were not recorded.
-		if seconds = max(seconds, t.busy[i][1]-t.busy[i][0]); seconds > 0 {
+		if seconds > 0 {
 			t.BitRate[i] = new(8 * float64(t.Bytes[i]) / float64(seconds))
 		}
 	}
