@@ -28,14 +28,13 @@ test("an incident", async () => {
   const visitor = await visit(ana, {
     viewport: { width: 1440, height: 810 },
     timezoneId: "UTC",
-    fragment: `#incident=${id}`,
+    fragment: `#room=${block.room}&select=${block.select}&incident=${id}`,
     prepare: ({ page }) => page.addInitScript(poseAsGraphicsCard),
   });
-  await visitor.page.getByRole("radio", { name: /^Views/ }).click();
-  await visitor.page.locator(".view .jump").click();
-  await visitor.sees(".label[data-side]", "unknown-laptop");
-  await visitor.page.getByRole("radio", { name: /^Notes/ }).click();
+  await visitor.button("Hide the plan").click();
+  await visitor.sees(".label[data-side]", "blocked");
+  await visitor.sees(".note", "accepted");
   await visitor.page.locator(".brand").click();
-  await visitor.nextFrames(10);
+  await visitor.nextFrames(4);
   await visitor.page.screenshot({ path: join(repository, "docs/images/incident.png") });
 });
