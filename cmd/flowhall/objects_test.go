@@ -83,7 +83,9 @@ func TestAnOperatorWithTheKeyMutesASubnet(t *testing.T) {
 		!objectIn(&state, "alcove-door").On || state.Alerts.Muted == 0 || len(state.Motion.Targets) > 0 {
 		t.Errorf("a late joiner sees %+v and %+v", state.Objects, state.Alerts)
 	}
-	for path, want := range map[string]string{"alerts": `"muted":true`, "tags": "alice pressed Log a checkpoint", "search?q=on-call+desk": `"object":"key-desk"`} {
+	for path, want := range map[string]string{
+		"alerts": `"muted":true`, "alerts?format=csv": ",true", "tags": "alice pressed Log a checkpoint", "search?q=on-call+desk": `"object":"key-desk"`,
+	} {
 		if got := string(p.get("/api/v1/" + path)); !strings.Contains(strings.ReplaceAll(got, `": `, `":`), want) {
 			t.Errorf("%s gives %s", path, got)
 		}
@@ -100,6 +102,9 @@ func TestAnOperatorWithTheKeyMutesASubnet(t *testing.T) {
 	}
 	p.stop()
 	output(t, "log", "verify", data)
+	if table := string(output(t, "alerts", data)); !strings.Contains(table, "open, muted") {
+		t.Errorf("the alerts are %s", table)
+	}
 	if dump := string(output(t, "log", "dump", data)); !strings.Contains(dump, "alice took the on-call key") || !strings.Contains(dump, "alice turned Maintenance on in "+maintainedRoom+", which mutes") {
 		t.Errorf("the log has %s", dump)
 	}

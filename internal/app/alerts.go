@@ -106,6 +106,9 @@ func WriteAlerts(w io.Writer, alerts []gamestate.Alert, asJSON bool) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) // it keeps the first error for Flush
 	fmt.Fprintln(table, "START (UTC)\tLASTED\tKIND\tSTATE\tWHAT")
 	for _, a := range alerts {
+		if a.Muted {
+			a.State += ", muted"
+		}
 		fmt.Fprintf(table, "%s\t%v\t%s\t%s\t%s\n\t\t\t\t%s\n", a.Start.UTC().Format(time.DateTime), a.End.Sub(a.Start)+time.Second,
 			safetext.Printable(string(a.Kind)), safetext.Printable(string(a.State)), safetext.Printable(a.Title), safetext.Printable(a.Summary))
 	}

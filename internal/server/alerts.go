@@ -39,9 +39,9 @@ func (s *Server) alerts(w http.ResponseWriter, r *http.Request) {
 	more := max(len(alerts)-maxListedAlerts, 0)
 	alerts = append([]gamestate.Alert{}, alerts[more:]...)
 	answerTable(w, r, "alerts", map[string]any{"alerts": alerts, "more": more}, func(row func(...any)) {
-		row("id", "kind", "state", "source", "target", "start", "end", "title", "summary")
+		row("id", "kind", "state", "source", "target", "start", "end", "title", "summary", "muted")
 		for _, a := range alerts {
-			row(a.ID, a.Kind, a.State, a.Source, a.Target, a.Start, a.End, a.Title, a.Summary)
+			row(a.ID, a.Kind, a.State, a.Source, a.Target, a.Start, a.End, a.Title, a.Summary, a.Muted)
 		}
 	})
 }
