@@ -272,3 +272,15 @@ func TestWhereBeamsLead(t *testing.T) {
 	f = onPaperMap(t, "// Middle room 3: objects", `{ "classname" "obj_destination" "targetname" "third" "origin" "1024 1900 24" }`)
 	beams(f, f.admit("vera", view.Viewer, ""), "third", "subnet/10.0.3.0/24")
 }
+
+func TestAWebhookHearsOnceWhatATriggerSent(t *testing.T) {
+	f := onHallWith(t, "trigger targetname page target hook+twin", "trigger targetname clear target hook send off",
+		"webhook targetname hook name pager", "webhook targetname twin name pager")
+	f.SetWebhooks([]string{"pager"})
+	v := f.admit("alice", view.Operator, office)
+	for id, sent := range map[string]bool{"page": true, "clear": false} {
+		if effects := f.work(v, id, !sent); len(effects) != 1 || effects[0].(Call).On != sent {
+			t.Errorf("%s causes %v", id, effects)
+		}
+	}
+}

@@ -63,7 +63,7 @@ func (o *Order) Decide(w *World, plan *maps.Plan, actor Actor) (Worked, error) {
 		return Worked{}, fmt.Errorf("%d objects may be away from their rest at once; turn some off", maxObjectStates)
 	}
 	worked := Worked{
-		Actor: actor, Room: s.Room, Object: o.object.ID, On: o.on, What: outcome.What, Aloud: outcome.Aloud,
+		Actor: actor, Room: s.Room, Object: o.object.ID, On: outcome.On, What: outcome.What, Aloud: outcome.Aloud,
 		Set: outcome.Set, Reset: outcome.Reset, Tags: outcome.Tags, Webhooks: outcome.Calls,
 	}
 	concern := func(prefix netip.Prefix) {

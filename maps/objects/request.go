@@ -11,6 +11,7 @@ import (
 type Outcome struct {
 	What  string // in words that follow the user's name; "" if nothing is to be logged
 	Aloud bool   // everyone should hear of it
+	On    bool   // what was asked for, or what an object without a state sent
 
 	Set   []State
 	Reset []Address
@@ -36,7 +37,7 @@ func (o *Object) Work(s *Situation, on bool) (Outcome, error) {
 	if err := o.admits(s); err != nil {
 		return Outcome{}, err
 	}
-	r := Request{Situation: s, reached: []*Object{o}}
+	r := Request{Situation: s, Outcome: Outcome{On: on}, reached: []*Object{o}}
 	if err := o.Kind.Work(o, &r, on); err != nil {
 		return Outcome{}, err
 	}

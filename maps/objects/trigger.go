@@ -11,7 +11,7 @@ func init() {
 		Idle: idleWithoutTarget,
 		Show: func(*Object, State, *Situation) Look { return Look{Verb: "Press"} },
 		Work: func(o *Object, r *Request, _ bool) error {
-			r.What = "pressed " + o.Title()
+			r.What, r.On = "pressed "+o.Title(), o.Values["send"] == "on"
 			return fire(o, r, true)
 		},
 		Signal: fire,

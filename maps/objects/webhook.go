@@ -23,6 +23,9 @@ func init() {
 			return nil
 		},
 		Signal: func(o *Object, r *Request, _ bool) error {
+			if slices.Contains(r.Calls, o.Values["name"]) {
+				return nil
+			}
 			r.Calls, r.Aloud = append(r.Calls, o.Values["name"]), true
 			r.tell("calls the webhook %s", o.Values["name"])
 			return r.require(operator)
