@@ -284,3 +284,19 @@ func TestAWebhookHearsOnceWhatATriggerSent(t *testing.T) {
 		}
 	}
 }
+
+func TestASwitchCanEndAllThatItMutes(t *testing.T) {
+	const both, brief = "switch targetname both target brief+long", "maintenance targetname brief duration 5s"
+	f := onHallWith(t, both, brief, "maintenance targetname long subnet 10.0.7.0/24")
+	v := f.admit("alice", view.Operator, office)
+	f.work(v, "both", true)
+	f.wait(10)
+	f.expectOn(v, "both")
+
+	reloaded := onHallWith(t, both, brief, "maintenance targetname long subnet 10.0.8.0/24 disabled 1").plan
+	f = fixture{t, NewStage(f.world, reloaded, NewLabels(), 8)}
+	f.work(f.admit("bob", view.Operator, office), "both", false)
+	if chat := fmt.Sprint(f.world.Chat()); len(f.world.setup.Objects) > 0 || !strings.Contains(chat, "ends the maintenance of 10.0.7.0/24") {
+		t.Errorf("the World keeps %v, and the chat has %s", f.world.setup.Objects, chat)
+	}
+}

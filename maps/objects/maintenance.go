@@ -54,10 +54,10 @@ func maintain(o *Object, r *Request, on bool) error {
 	if !on && !o.State(r.Situation).On {
 		return nil
 	} else if on {
-		r.endBy(until)
+		r.holdUntil(until)
 		r.tell("mutes the alerts of %s until %s", subnet.Prefix, Clock(until, r.Now))
 	} else {
-		r.tell("ends the maintenance of %s", subnet.Prefix)
+		r.tell("ends the maintenance of %s", o.State(r.Situation).Mutes.Prefix)
 	}
 	r.Aloud = true
 	r.Put(o, State{On: on, Until: until, Mutes: subnet, Ending: "The maintenance of " + subnet.Prefix.String() + " has expired"})

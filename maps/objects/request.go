@@ -84,6 +84,7 @@ func (r *Request) Put(o *Object, state State) {
 
 // Send signals an object's targets. None is reached twice, so a loop ends. One that
 // cannot work in this room refuses to go on, but never keeps the rest from going off.
+// One that mutes takes the signal off even so, since a reload may have disabled it.
 func (r *Request) Send(from *Object, on bool) error {
 	for _, target := range from.targets {
 		if slices.Contains(r.reached, target) {
@@ -91,7 +92,7 @@ func (r *Request) Send(from *Object, on bool) error {
 		}
 		r.reached = append(r.reached, target)
 		err := target.Disabled(r.Situation)
-		if err == nil {
+		if err == nil || !on && target.State(r.Situation).Mutes != (Subnet{}) {
 			err = target.Kind.Signal(target, r, on)
 		} else if !on || errors.Is(err, errDisabled) {
 			continue
@@ -108,9 +109,5 @@ func (r *Request) tell(format string, args ...any) {
 	r.consequences = append(r.consequences, fmt.Sprintf(format, args...))
 }
 
-// endBy makes all that the Request sets fall back by a second.
-func (r *Request) endBy(second int64) {
-	if r.until == 0 || second < r.until {
-		r.until = second
-	}
-}
+// holdUntil makes all that the Request sets fall back at the last second that it is given.
+func (r *Request) holdUntil(second int64) { r.until = max(r.until, second) }
