@@ -101,25 +101,25 @@ func (d ObjectsDropped) apply(w *World) {
 }
 
 // ObjectsMissingFrom returns the states for which a plan has no object of the same
-// id and kind.
+// id and kind in a room of the same level.
 func (w *World) ObjectsMissingFrom(plan *maps.Plan) (missing ObjectsDropped) {
-	const inLobby, elsewhere = "lobby", "*"
-	drawn := map[objects.Address]bool{}
-	for _, floor := range plan.Floors {
+	drawn := map[objects.Address]bool{} // with a level for a room
+	draw := func(floor *maps.Floor, level string) {
 		for _, o := range floor.Wiring.Objects {
-			if floor == plan.Lobby {
-				drawn[o.Address(inLobby)] = true
-			}
-			if floor != plan.Lobby || floor == plan.Subnet || floor == plan.Host {
-				drawn[o.Address(elsewhere)] = true
-			}
+			drawn[o.Address(level)] = true
+		}
+	}
+	draw(plan.Lobby, rooms.Virtual{}.String())
+	draw(plan.Subnet, hierarchy.Subnet.String())
+	draw(plan.Host, hierarchy.Host.String())
+	for _, floor := range plan.Floors {
+		if floor.Level > 0 {
+			draw(floor, hierarchy.Level(floor.Level).String())
 		}
 	}
 	for _, state := range w.setup.Objects {
 		a := state.Address
-		if a.Room != "" && a.Room != inLobby {
-			a.Room = elsewhere
-		}
+		a.Room, _, _ = strings.Cut(a.Room, "/")
 		if !drawn[a] {
 			missing = append(missing, state.Address)
 		}

@@ -300,3 +300,15 @@ func TestASwitchCanEndAllThatItMutes(t *testing.T) {
 		t.Errorf("the World keeps %v, and the chat has %s", f.world.setup.Objects, chat)
 	}
 }
+
+func TestAnObjectAtAnotherLevelKeepsNoState(t *testing.T) {
+	f := onPaperMap(t)
+	f.work(f.admit("alice", view.Operator, "host/10.0.1.1"), "flag", true)
+	if missing := f.world.ObjectsMissingFrom(f.plan); missing != nil {
+		t.Errorf("the same map lacks %v", missing)
+	}
+	inSubnets := onHallWith(t, "switch targetname flag target flag-light", "carousel targetname flag-light turns switch").plan
+	if missing := f.world.ObjectsMissingFrom(inSubnets); len(missing) != 2 {
+		t.Errorf("a map without them in a host's room lacks only %v", missing)
+	}
+}
