@@ -58,6 +58,8 @@ func TestMistakesInObjects(t *testing.T) {
 		add(at("obj_switch"), idle("obj_switch")),
 		add(at("obj_door", "manual", 1), "{ => has no brush"),
 		add(at("obj_webhook", "name", "https://example.org/"), `"name" => never by a URL`),
+		add(at("obj_webhook", "name", "example.org/hooks/secret"), `"name" => never by a URL`),
+		add(at("obj_webhook", "name", "date | wall"), `"name" => or a command`),
 		add(at("obj_maintenance"), `{ => add a "subnet"`),
 		add(at("obj_switch", "targetname", "a", "target", "b")+at("obj_trigger", "targetname", "b", "target", "a"), `"target" "b" => warning the targets go round in a loop, a → b → a`),
 		add(strings.Repeat(at("obj_switch"), objects.MaxPerRoom), "{ => the lobby has more than 64 objects"),

@@ -1,9 +1,12 @@
 package app
 
-// webhookNames returns those that a map's objects may call.
+// webhookNames returns those that a map's objects may call. The firewall's is not one:
+// what is signed with its secret has passed the checks of a block.
 func (a *app) webhookNames() (names []string) {
 	for _, hook := range a.Webhooks {
-		names = append(names, hook.Name)
+		if hook.Name != a.Settings.Blocking.Webhook {
+			names = append(names, hook.Name)
+		}
 	}
 	return names
 }
