@@ -55,6 +55,9 @@ func TestMistakesInObjects(t *testing.T) {
 		change(`"obj_switch"`, `"obj_swich"`, `"classname" => did you mean "obj_switch"`),
 		change(`"to-alert"`, `"key-box"`, `"targetname" => is "key-box" too`),
 		change(`"to-alert"`, `"to alert"`, `"targetname" => letters, digits`),
+		add(at("obj_switch", "target", "vault")+at("obj_switch", "targetname", "vault", "target", "note", "lock", "guard")+
+			at("obj_lock", "targetname", "guard", "keys", "admin")+at("obj_tag", "targetname", "note"), `"target" "vault" => warning this works "vault" without its key`),
+		add(at("obj_beamer", "target", "attic")+at("obj_destination", "targetname", "attic", "disabled", 1), `"target" "attic" => warning the destination "attic" is disabled`),
 		add(at("obj_switch"), idle("obj_switch")),
 		add(at("obj_door", "manual", 1), "{ => has no brush"),
 		add(at("obj_webhook", "name", "https://example.org/"), `"name" => never by a URL`),

@@ -1,12 +1,23 @@
 package objects
 
+import "slices"
+
 func init() {
 	Register(&Kind{
 		Name: "beamer", Help: "Takes a person to a destination, in any room", Colour: [3]int{192, 128, 255}, Width: 64, Height: 16, Personal: true,
 		Keys: []Key{{Name: "target", Type: Reference, Help: "The name of an obj_destination"}, radius("24")},
 		Check: func(o *Object) {
-			if name := o.Values["target"]; name != "" && !o.room.anywhere(destination, "targetname", name) {
+			name := o.Values["target"]
+			leads := func(room *Room) bool {
+				return slices.ContainsFunc(room.Destinations(), func(d Destination) bool { return d.ID == name })
+			}
+			if name == "" || slices.ContainsFunc(o.room.all, leads) {
+				return
+			} else if !o.room.anywhere(destination, "targetname", name) {
 				o.Wrong("target", `the target %.40q names no destination; add an obj_destination with that "targetname"`, name)
+			} else if o.Disabled(&Situation{}) == nil {
+				o.Idle = true
+				o.doubt("target", "the destination %q is disabled, so this leads nowhere; disable both or neither", name)
 			}
 		},
 		Idle: idleWithoutTarget,

@@ -96,6 +96,11 @@ func (o *Object) check() {
 			o.doubt("classname", "this %s is wired to nothing; %s", o.class(), remedy)
 		}
 	}
+	for _, target := range o.targets {
+		if target.lock != nil && o.Values["lock"] == "" {
+			o.doubt("target", `this works %q without its key, since a lock stops no signal; unless that is meant, add "lock" %q here`, target.ID, target.lock.ID)
+		}
+	}
 	// A loop is told once, at its first object.
 	later := o.room.Objects[slices.Index(o.room.Objects, o):]
 	if path := o.pathTo(o, later, map[*Object]bool{}); path != nil {
