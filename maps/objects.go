@@ -93,7 +93,23 @@ func (e *entity) objectValues() map[string]string {
 		}
 		values[key.Name] = value
 	}
+	e.checkForeignKeys(values)
 	return values
+}
+
+// checkForeignKeys reports keys that the object would ignore, though its maker
+// relies on them. It never repeats their values, which may be secret.
+func (e *entity) checkForeignKeys(own map[string]string) {
+	for _, key := range []string{"url", "command", "cmd", "exec"} {
+		if e.has(key) {
+			e.faults.add(e.lineOf(key), "a map never holds a URL or a command; remove %q, and name a webhook of the server's settings in an obj_webhook", key)
+		}
+	}
+	for _, key := range []string{"lock", "role", "target", "parent"} {
+		if _, taken := own[key]; !taken && e.has(key) {
+			e.faults.add(e.lineOf(key), "an %s has no %q; remove it, or move it to a switch or trigger", e.class.Name, key)
+		}
+	}
 }
 
 // fit gives an object its geometry and its id, and returns its bounds in the map.

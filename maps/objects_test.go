@@ -58,6 +58,8 @@ func TestMistakesInObjects(t *testing.T) {
 		add(at("obj_switch", "target", "vault")+at("obj_switch", "targetname", "vault", "target", "note", "lock", "guard")+
 			at("obj_lock", "targetname", "guard", "keys", "admin")+at("obj_tag", "targetname", "note"), `"target" "vault" => warning this works "vault" without its key`),
 		add(at("obj_beamer", "target", "attic")+at("obj_destination", "targetname", "attic", "disabled", 1), `"target" "attic" => warning the destination "attic" is disabled`),
+		change(`"duration" "1h"`, `"lock" "maintenance-lock"`, `"lock" => an obj_maintenance has no "lock"`),
+		change(`"radius" "32"`, `"url" "https://example.org/"`, `"url" => never holds a URL or a command`),
 		add(at("obj_switch"), idle("obj_switch")),
 		add(at("obj_door", "manual", 1), "{ => has no brush"),
 		add(at("obj_webhook", "name", "https://example.org/"), `"name" => never by a URL`),
