@@ -18,9 +18,11 @@ const tilt = MathUtils.degToRad(44);
 const bearings = { octet: 0, rank: Math.atan(1 / 2) };
 
 /** Map units kept in view around a place, above it, at the least around all of them, and before a close-up. */
-const margin = { around: 56, above: 70, least: 250, foreground: 110 };
-/** Pixels of the stage left to labels, the headline and the legend. */
-const border = { x: 36, y: 76 };
+const margin = { around: 56, above: 70, least: 250, foreground: 30 };
+/** Pixels of the stage left to labels, the headline, the legend and the plan. */
+const border = { x: 150, y: 76 };
+/** A close-up lies below the plan. */
+const closeBorder = { ...border, x: 36 };
 
 /** The view from above. The mouse moves it, or it frames what the room holds. */
 export class Orbit {
@@ -85,22 +87,22 @@ export class Orbit {
 
   /** Eases towards the shot that shows the objects, where objects lately were, and the extras. */
   follow(objects: readonly Point[], extras: readonly Point[], step: Step): void {
-    this.show([...this.places.update(objects, step.seconds), ...extras], this.forward, step);
+    this.show([...this.places.update(objects, step.seconds), ...extras], this.forward, border, step);
   }
 
   /** Eases towards a few places, seen from straight ahead and with the ground before them, clear of the corners. */
   closeUp(places: readonly Point[], step: Step): void {
     const before = places.map(([x, y, z]): Point => [x, y - margin.foreground, z]);
-    this.show([...places, ...before], new Vector3(0, 1, -Math.tan(tilt)).normalize(), step);
+    this.show([...places, ...before], new Vector3(0, 1, -Math.tan(tilt)).normalize(), closeBorder, step);
   }
 
-  private show(places: readonly Point[], forward: Vector3, step: Step): void {
+  private show(places: readonly Point[], forward: Vector3, free: typeof border, step: Step): void {
     const { lens, controls } = this;
     lens.zoomTo(this.fieldOfView, 32);
     const usable = (side: number, edge: number) => Math.max(0.5, 1 - (2 * edge) / side);
     const shot = frame(withMargins(places), forward, {
-      x: lens.slope * lens.aspect * usable(lens.stage.width, border.x),
-      y: lens.slope * usable(lens.stage.height, border.y),
+      x: lens.slope * lens.aspect * usable(lens.stage.width, free.x),
+      y: lens.slope * usable(lens.stage.height, free.y),
     });
     if (this.arriving) {
       // Arriving from a little farther away tells the eye that this is another room.
