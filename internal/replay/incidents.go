@@ -32,7 +32,7 @@ func (a *Archive) Deeds(ctx context.Context, from, to int64, visit func(Deed)) (
 		return from, err
 	}
 	for i := range stretches {
-		if s := &stretches[i]; len(s.actions) > 0 && s.end >= from && int64(s.keyframe.Time) < to {
+		if s := &stretches[i]; s.actions.any() && s.end >= from && int64(s.keyframe.Time) < to {
 			err := s.deeds(ctx, func(deed Deed) {
 				if second := deed.Time.Unix(); from <= second && second < to {
 					visit(deed)

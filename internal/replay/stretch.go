@@ -11,9 +11,6 @@ import (
 	"github.com/flowhall/flowhall/gamestate"
 )
 
-// maxActions is the most deeds of people that one stretch remembers.
-const maxActions = 256
-
 // A stretch is what lies between two keyframes, in brief.
 type stretch struct {
 	segment  *Segment
@@ -27,7 +24,7 @@ type stretch struct {
 	earliest, latest int64   // data times
 	size             int64   // of its Batches
 	sum              uint32  // CRC-32C of the messages that a Digest is made of
-	actions          []Mark
+	actions          deedMarks
 	alerts           map[string]alertNote
 	played           bool   // it holds a tick or traffic
 	losses           []Loss // that end it
@@ -111,9 +108,10 @@ func (s *stretch) note(r *reader, m *aar.Message) {
 			s.unsettled.add(t)
 		}
 	default:
-		if isDeed(m.ID) && len(s.actions) < maxActions {
-			if line := describe(m, r.decode(m)); line.Text != "" {
-				s.actions = append(s.actions, Mark{Time: utc(s.end), Name: line.Sentence()})
+		if isDeed(m.ID) {
+			deed := r.decode(m)
+			if line := describe(m, deed); line.Text != "" {
+				s.actions.add(rankOf(deed), Mark{Time: utc(s.end), Name: line.Sentence()})
 			}
 		}
 	}

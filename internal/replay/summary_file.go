@@ -23,7 +23,7 @@ import (
 const (
 	// summaryMagic ends in the version, which grows with any change to the file
 	// or to what a Digest or stretch holds.
-	summaryMagic      = "FLOWHALLSUM\x01"
+	summaryMagic      = "FLOWHALLSUM\x02"
 	summaryTrailerLen = 12 // the directory's offset and checksum
 	// abandonedAfter is when a temporary file is taken for a dead writer's.
 	abandonedAfter = time.Hour
@@ -61,7 +61,7 @@ type savedStretch struct {
 	Sum      uint32               `json:"sum"`
 	Played   bool                 `json:"played"`
 	Totals   []byte               `json:"totals"`
-	Actions  []Mark               `json:"actions,omitempty"`
+	Actions  deedMarks            `json:"actions,omitzero"`
 	Alerts   map[string]alertNote `json:"alerts,omitempty"`
 }
 

@@ -67,7 +67,7 @@ func (a *Archive) Timeline(ctx context.Context, from, to int64, buckets int, sub
 	buckets = int((to - from + step - 1) / step)
 	t := &Timeline{
 		From: utc(from), Step: step, Bytes: make([]uint64, buckets), Packets: make([]uint64, buckets),
-		told: map[[2]int]interval{}, Gaps: []Gap{}, Keyframes: []Mark{}, Actions: []Mark{},
+		told: map[[2]int]interval{}, Gaps: []Gap{}, Keyframes: []Mark{},
 	}
 	recorded := t.cover(stretches)
 	if subject.Level() == hierarchy.Network {
@@ -78,12 +78,10 @@ func (a *Archive) Timeline(ctx context.Context, from, to int64, buckets int, sub
 	}
 	t.addRates(recorded)
 	t.addAlerts(stretches)
+	t.addDeeds(stretches)
 	for _, s := range stretches {
 		if s.keyframe.ID != "" {
 			t.mark(&t.Keyframes, Mark{Time: utc(int64(s.keyframe.Time)), Name: s.keyframe.Name})
-		}
-		for _, action := range s.actions {
-			t.mark(&t.Actions, action)
 		}
 	}
 	return t, nil
