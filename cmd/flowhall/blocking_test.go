@@ -127,6 +127,21 @@ func TestBlocksSurviveAKillAndNoCopyOfTheirLogCausesOne(t *testing.T) {
 	}
 }
 
+func TestARemovedOrDemotedOperatorsRequestIsWithdrawn(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	p := start(t, "serve", "--data", data, "--config", writeFile(t, "flowhall.yaml", []byte("blocking: {backend: dry-run}")))
+	for name, change := range map[string][]string{"ana": {"remove", "ana"}, "ben": {"add", "ben", "--role", "viewer", "--force"}} {
+		asked := p.wants(201, "POST /api/v1/blocks", blockRequest("203.0.113.1", "1h"), "Authorization", "Bearer "+addUser(t, data, name, "operator"))
+		id := decode[blocking.Listing](t, []byte(asked.body)).ID
+		output(t, slices.Concat([]string{"user"}, change, []string{"--data", data})...)
+		p.ask("POST /api/v1/blocks/"+id+"/agree", "", nil)
+		if block := p.awaitBlock(id, name+" had agreed, but is no longer an operator"); !block.Applied.IsZero() {
+			t.Errorf("it was applied: %+v", block)
+		}
+	}
+}
+
 func TestBlockingIsOffUntilConfigured(t *testing.T) {
 	t.Parallel()
 	p := start(t, "serve", "--data", t.TempDir())

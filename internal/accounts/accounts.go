@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -130,6 +131,15 @@ func (s *Store) ByToken(token string) (*Pass, error) {
 		return pass, nil
 	}
 	return nil, ErrNotSignedIn
+}
+
+// Holds reports whether a user has at least a role, by the last file that could be read.
+func (s *Store) Holds(user string, role view.Role) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refresh()
+	return s.firstAdmin != nil && user == FirstAdmin ||
+		slices.ContainsFunc(s.file.Users, func(stored storedUser) bool { return stored.Name == user && stored.Role.Includes(role) })
 }
 
 // refresh reads the file if it has changed, or could not be read. The caller holds mu.

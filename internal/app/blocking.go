@@ -31,7 +31,10 @@ func (a *app) openBlocking() (err error) {
 	if a.copyApplied(); a.opened != nil || a.Blocking.Backend == "" {
 		return nil
 	}
-	options := blocking.Options{Settings: a.Blocking, Folder: filepath.Join(a.folder.Path, "blocks"), Configured: a.configuredPeers(), Present: a.presentPeers, Warn: a.warn}
+	options := blocking.Options{
+		Settings: a.Blocking, Folder: filepath.Join(a.folder.Path, "blocks"), Configured: a.configuredPeers(), Present: a.presentPeers, Warn: a.warn,
+		MayAgree: func(user string) bool { return a.access.accounts.Holds(user, view.Operator) },
+	}
 	switch a.Blocking.Backend {
 	case config.Nftables:
 		if options.Firewall, err = backends.OpenNftables(); err != nil {

@@ -37,6 +37,7 @@ type Options struct {
 	Folder     string            // of the ledger
 	Configured []Protected
 	Present    func() []Protected // the exporters and operators of the moment
+	MayAgree   func(user string) bool
 	Warn       func(string)
 }
 

@@ -42,6 +42,17 @@ func TestTheExpiryRunsFromTheLastAgreement(t *testing.T) {
 	})
 }
 
+func TestAnAgreementEndsWithItsOperatorUnlessTheBlockIsApplied(t *testing.T) {
+	withRig(t, 2, func(r *rig) {
+		r.gets(r.service.Agree(r.Context(), by("ben"), r.ask(scanner)), "<nil>")
+		waiting := r.ask("203.0.113.10")
+		r.after(time.Second/2, "1 more must agree", scanner)
+		r.with(func() { r.demoted = "ana" })
+		r.gets(r.service.Agree(r.Context(), by("ben"), waiting), "<nil>") // before the next round
+		r.after(time.Minute, "ana had agreed, but is no longer an operator", scanner)
+	})
+}
+
 func TestGuards(t *testing.T) {
 	withRig(t, 2, func(r *rig) {
 		r.options.Settings.Protect = []netip.Prefix{netip.MustParsePrefix("::ffff:198.51.100.0/124")}

@@ -71,7 +71,11 @@ func (s *Service) objection(b *gamestate.Block, g *guard) string {
 		return "it comes from another data folder, or ended while nothing was recorded"
 	case !isApplied && b.Needed < s.Settings.Approvals:
 		return "blocking.approvals has been raised since it was asked for"
-	case isApplied && g != nil && g.fault == nil:
+	case !isApplied:
+		if i := slices.IndexFunc(b.Agreed, func(user string) bool { return !s.MayAgree(user) }); i >= 0 {
+			return b.Agreed[i] + " had agreed, but is no longer an operator"
+		}
+	case g != nil && g.fault == nil:
 		if err := g.check(b.Target); err != nil {
 			return err.Error()
 		}

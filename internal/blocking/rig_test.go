@@ -30,6 +30,7 @@ type rig struct {
 	recorded []gamestate.Message
 	stopped  error // the recording
 	present  []Protected
+	demoted  string
 	rules    map[string]bool
 	calls    int
 	fault    error  // of each call to the firewall
@@ -41,6 +42,7 @@ func withRig(t *testing.T, approvals int, test func(*rig)) {
 		r := &rig{T: t, rules: map[string]bool{}, stop: func() {}, onCall: func() {}}
 		r.options = Options{Settings: config.Defaults().Blocking, Firewall: r, Folder: t.TempDir(), Warn: func(string) {}}
 		r.options.Present = func() (present []Protected) { r.with(func() { present = r.present }); return present }
+		r.options.MayAgree = func(user string) (may bool) { r.with(func() { may = user != r.demoted }); return may }
 		r.options.Settings.Backend, r.options.Settings.Approvals = config.ViaWebhook, approvals
 		r.restart(0)
 		defer func() { r.stop() }()
