@@ -53,17 +53,20 @@ func TestAnIncidentIsHandedOnWholeToAnotherInstallation(t *testing.T) {
 	p.await(client, "clients hear of it", func(s *netcode.State) bool { return s.Revisions.Incidents > 0 })
 	must(t, client.Do(p.ctx, view.Command{Action: view.Say, Text: "Chat " + incidentMarkup}))
 	p.expect(http.StatusCreated, "POST /api/v1/tags", `{"name": "Tag `+incidentMarkup+`", "time": "-10s"}`)
-	p.expect(http.StatusCreated, "POST /api/v1/blocks", `{"target": "203.0.113.9", "reason": "It scans", "expiry": "1h"}`)
-	p.expect(http.StatusCreated, "POST "+path+"/views", `{"name": "View", "room": "lobby", "filter": "port 445 or udp", "picture": "`+onePixel+`"}`)
-	p.expect(http.StatusCreated, "POST "+path+"/actions", `{"text": "Pulled the cable"}`)
+	p.expect(http.StatusCreated, "POST /api/v1/blocks", `{"target": "203.0.113.9", "reason": "It scans `+incidentMarkup+`", "expiry": "1h"}`)
+	p.expect(http.StatusCreated, "POST "+path+"/views", `{"name": "View `+incidentMarkup+`", "room": "lobby", "filter": "port 445 or udp", "picture": "`+onePixel+`"}`)
+	p.expect(http.StatusCreated, "POST "+path+"/actions", `{"text": "Pulled the cable `+incidentMarkup+`"}`)
+	p.expect(http.StatusCreated, "POST "+path+"/notes", `{"text": "Note `+incidentMarkup+`"}`)
+	p.expect(http.StatusOK, "PATCH "+path, `{"summary": "Summary `+incidentMarkup+`", "owner": "Owner `+incidentMarkup+`"}`)
 
-	report := string(p.get(path + "/report"))
-	for _, want := range []string{"Title ", "Chat ", "Tag "} {
+	answer := p.wants(http.StatusOK, "GET "+path+"/report", "", "Authorization", "Bearer "+testToken)
+	report := answer.body
+	for _, want := range []string{"Title ", "Chat ", "Tag ", "Note ", "Summary ", "Owner ", "View ", "Pulled the cable ", "It scans "} {
 		if !strings.Contains(report, want+html.EscapeString(incidentMarkup)) {
 			t.Errorf("the report lacks %s as text", want)
 		}
 	}
-	for _, want := range []string{"&lt;b&gt;host&lt;/b&gt;", "203.0.113.9", "Pulled the cable", `<path class="area"`, onePixel[:30], `href="` + p.origin + "/#room=lobby&amp;time=", "filter=port%20445%20or%20udp&amp;incident="} {
+	for _, want := range []string{"&lt;b&gt;host&lt;/b&gt;", "203.0.113.9", `<path class="area"`, onePixel[:30], `href="` + p.origin + "/#room=lobby&amp;time=", "filter=port%20445%20or%20udp&amp;incident="} {
 		if !strings.Contains(report, want) {
 			t.Errorf("the report lacks %s", want)
 		}
@@ -74,6 +77,9 @@ func TestAnIncidentIsHandedOnWholeToAnotherInstallation(t *testing.T) {
 	hash := sha256.Sum256([]byte(regexp.MustCompile(`(?s)<style>(.*)</style>`).FindStringSubmatch(report)[1]))
 	if policy := "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]); !strings.Contains(report, `content="`+policy) {
 		t.Errorf("the report's policy is not %s", policy)
+	} else if header := answer.header.Values("Content-Security-Policy"); len(header) != 1 || !strings.HasPrefix(header[0], policy) ||
+		!strings.HasSuffix(header[0], "frame-ancestors 'none'") || regexp.MustCompile(`script-src|unsafe-`).MatchString(header[0]) {
+		t.Errorf("the policy in the header is %q", header)
 	}
 
 	p.expect(http.StatusOK, "PATCH "+path, `{"to": "-5s", "status": "contained"}`)
@@ -106,7 +112,7 @@ func TestAnIncidentIsHandedOnWholeToAnotherInstallation(t *testing.T) {
 	other.kill()
 	must(t, os.Rename(file, file+".moved.dlm"))
 	for _, args := range [][]string{{file + ".moved.dlm", "--data", elsewhere}, {again}} {
-		if notes := start(t, append([]string{"open"}, args...)...).incident(path).Notes; len(notes) != 2 {
+		if notes := start(t, append([]string{"open"}, args...)...).incident(path).Notes; len(notes) != 3 {
 			t.Errorf("%v has the notes %+v", args, notes)
 		}
 	}
