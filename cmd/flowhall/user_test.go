@@ -137,6 +137,19 @@ func TestRemovingAUserOrTheirTokenEndsAllThatTheyHave(t *testing.T) {
 	}))
 }
 
+func TestAUserWhoIsRemovedBeforeTheirHelloIsNotAdmitted(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	p := start(t, "serve", "--data", data)
+	conn, err := netcode.Dial(p.ctx, p.origin, addUser(t, data, "kari", "operator"), netcode.WebSocket)
+	must(t, err)
+	p.expect(204, "DELETE /api/v1/users/kari", "")
+	if client, err := netcode.Join(p.ctx, conn); err == nil {
+		client.Close()
+		t.Error("she was admitted")
+	}
+}
+
 func TestABrowserSignsInAndKeepsItsSessionAndSettings(t *testing.T) {
 	t.Parallel()
 	data := t.TempDir()

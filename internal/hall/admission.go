@@ -1,6 +1,8 @@
 package hall
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -18,13 +20,14 @@ const (
 	maxGuestsPerUser = MaxGuests / 2
 )
 
-// Serve shows the House to a connection until either ends.
-func (h *House) Serve(conn netcode.Conn, identity view.Identity, peer Peer) {
+// Serve shows the House to a connection until either ends. It admits nobody whose
+// signIn has ended by their hello, since a Dismiss before that has missed them.
+func (h *House) Serve(signIn context.Context, conn netcode.Conn, identity view.Identity, peer Peer) {
 	session, err := netcode.Greet(conn)
 	if err != nil {
 		return
 	}
-	g, err := h.admit(session, identity, peer)
+	g, err := h.admit(signIn, session, identity, peer)
 	if err != nil {
 		session.Refuse(err)
 		return
@@ -36,7 +39,7 @@ func (h *House) Serve(conn netcode.Conn, identity view.Identity, peer Peer) {
 }
 
 // admit numbers a user's further connections from 2, to tell their avatars apart.
-func (h *House) admit(session *netcode.Session, identity view.Identity, peer Peer) (*guest, error) {
+func (h *House) admit(signIn context.Context, session *netcode.Session, identity view.Identity, peer Peer) (*guest, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	taken, own := map[string]bool{}, 0
@@ -45,7 +48,9 @@ func (h *House) admit(session *netcode.Session, identity view.Identity, peer Pee
 			own++
 		}
 	}
-	if len(h.guests) == MaxGuests {
+	if signIn.Err() != nil {
+		return nil, errors.New("you are no longer signed in")
+	} else if len(h.guests) == MaxGuests {
 		return nil, fmt.Errorf("the server is full: it admits %d connections", MaxGuests)
 	} else if own >= maxGuestsPerUser && !identity.Role.Includes(view.Admin) {
 		return nil, fmt.Errorf("one user may have %d connections", maxGuestsPerUser)

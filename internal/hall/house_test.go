@@ -88,7 +88,7 @@ func openSite(t *testing.T, opened *replay.Archive, inventory gamestate.Inventor
 	routes.HandleFunc("/api/v1/connect", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"websocket": {"path": "/socket"}}`) })
 	routes.HandleFunc("/socket", func(w http.ResponseWriter, r *http.Request) {
 		if conn, err := netcode.AcceptWebSocket(w, r); err == nil {
-			house.Serve(conn, view.Identity{User: "ops", Role: view.Admin}, Peer{})
+			house.Serve(t.Context(), conn, view.Identity{User: "ops", Role: view.Admin}, Peer{})
 		}
 	})
 	server := httptest.NewServer(routes)

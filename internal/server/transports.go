@@ -24,12 +24,12 @@ func (s *Server) connect(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) webSocket(w http.ResponseWriter, r *http.Request) {
 	if conn, err := netcode.AcceptWebSocket(w, r); err == nil {
-		s.House.Serve(conn, identityOf(r), hall.Peer{Address: s.clientOf(r), Transport: string(netcode.WebSocket)})
+		s.House.Serve(passOf(r).Valid(), conn, identityOf(r), hall.Peer{Address: s.clientOf(r), Transport: string(netcode.WebSocket)})
 	}
 }
 
 func (s *Server) webTransport(w http.ResponseWriter, r *http.Request) {
 	if conn, err := s.quic.Accept(w, r); err == nil {
-		s.House.Serve(conn, identityOf(r), hall.Peer{Address: s.clientOf(r), Transport: string(netcode.WebTransport)})
+		s.House.Serve(passOf(r).Valid(), conn, identityOf(r), hall.Peer{Address: s.clientOf(r), Transport: string(netcode.WebTransport)})
 	}
 }
