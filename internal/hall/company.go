@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/gamestate/view"
 )
 
@@ -116,7 +115,7 @@ func (h *hall) gather(g *guest, person view.PersonID, now time.Time) error {
 			other.call.Store(call)
 		}
 	}
-	h.house.Post(gamestate.Acted{Actor: g.actor, What: "called " + whom + " to " + here.Where.Text, Aloud: true})
+	g.announce(h.house, "called "+whom+" to "+here.Where.Text)
 	return nil
 }
 
@@ -127,7 +126,7 @@ func (h *hall) answer(g *guest, command view.Command) (moved bool, refusal error
 		return false, errors.New("nobody is calling you")
 	}
 	if command.Action == view.Decline {
-		h.house.Post(gamestate.Acted{Actor: g.actor, What: "declined the call of " + call.Name, Aloud: true})
+		g.announce(h.house, "declined the call of "+call.Name)
 	} else if moved, refusal = h.visit(g, command, call.From, tie{person: call.From}); refusal != nil && !errors.Is(refusal, errGone) {
 		return false, refusal
 	}
