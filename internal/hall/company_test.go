@@ -9,6 +9,7 @@ import (
 
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/internal/replay"
+	"github.com/flowhall/flowhall/maps"
 	"github.com/flowhall/flowhall/netcode"
 )
 
@@ -138,4 +139,23 @@ func TestADismissedGuestIsToldWhyAndFreesTheirRoom(t *testing.T) {
 	goes.waitUntil("it is told", func(s *netcode.State) bool { return s.Farewell != nil && s.Farewell.Reason == "Goodbye." })
 	goes.Client.Close()
 	stays.waitUntil("it is alone", func(s *netcode.State) bool { return s.Roster.Online == 1 && len(s.Team.People) == 1 })
+}
+
+func TestAFollowerStaysThroughAMapReload(t *testing.T) {
+	t.Parallel()
+	s, start := openSiteWithAPast(t)
+	leader, follower := s.join(), s.join()
+	follower.do(view.Command{Action: view.Follow, Person: leader.id()})
+	leader.do(view.Command{Action: view.Enter, Room: "host/10.0.1.1"}, view.Command{Action: view.Seek, Time: start})
+	follower.comesTo("host/10.0.1.1", start)
+	plan, err := maps.Load("hierarchy-demo")
+	must(t, err)
+	for _, plan := range []*maps.Plan{plan, s.plan.Load()} {
+		s.SetPlan(plan)
+		leader.do(view.Command{Action: view.Live}, view.Command{Action: view.Enter, Room: "host/10.0.2.1"})
+		follower.comesTo("host/10.0.2.1", time.Time{})
+		follower.waitUntil("it has the new map", func(s *netcode.State) bool { return strings.HasSuffix(s.Room.Floor, plan.Hash) })
+	}
+	leader.do(view.Command{Action: view.Respawn})
+	follower.comesTo("lobby", time.Time{})
 }
