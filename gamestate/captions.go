@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -63,8 +64,11 @@ func clipped(name string) string { return clippedTo(name, maxNameLen) }
 
 // clippedTo returns valid UTF-8, of at most so many bytes before its ellipsis.
 func clippedTo(text string, length int) string {
+	if !utf8.ValidString(text) {
+		text = string([]rune(text)) // as it would be after logging
+	}
 	if len(text) <= length {
-		return strings.ToValidUTF8(text, "?")
+		return text
 	}
 	return strings.ToValidUTF8(text[:length], "") + "…"
 }

@@ -259,12 +259,12 @@ func TestTheLogOfFormat1(t *testing.T) {
 	must(t, os.WriteFile(copied, readFile(t, path), 0o600), os.WriteFile(aar.IndexPath(copied), readFile(t, aar.IndexPath(path)), 0o600))
 	archive := openArchive(t, copied)
 	got, warnings := report(t, archive, query.Options{})
-	if want := [...]uint64{360, 1815, 1699831, 143, 349}; [...]uint64{got.Frames, got.Packets, got.Bytes, got.Hosts, got.Flows} != want || warnings != nil {
+	if want := [...]uint64{463, 2441, 2114144, 184, 616}; [...]uint64{got.Frames, got.Packets, got.Bytes, got.Hosts, got.Flows} != want || warnings != nil {
 		t.Errorf("totals %v, want %v; %q", [...]uint64{got.Frames, got.Packets, got.Bytes, got.Hosts, got.Flows}, want, warnings)
 	}
 	kinds := map[string]bool{}
 	must(t, archive.Dump(t.Context(), func(line Line) error { kinds[line.Kind] = true; return nil }, nil))
-	if tags := archive.Catalogue().Tags(); !verify(t, archive).OK || len(tags) != 1 || tags[0].Name != "Seen" || len(kinds) != 14 || kinds["unknown"] {
+	if tags := archive.Catalogue().Tags(); !verify(t, archive).OK || len(tags) != 1 || tags[0].Name != "Seen" || len(kinds) != 23 || kinds["unknown"] {
 		t.Errorf("%+v, tags %+v, kinds %v", verify(t, archive), tags, kinds)
 	}
 }

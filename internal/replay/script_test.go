@@ -15,8 +15,10 @@ import (
 	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/hierarchy"
+	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
 	"github.com/flowhall/flowhall/internal/query"
+	"github.com/flowhall/flowhall/maps/objects"
 )
 
 const epoch = 1_767_225_600 // 2026-01-01
@@ -42,6 +44,9 @@ func (s script) end() netip.AddrPort {
 }
 
 func (s script) batch(second int64) *flow.Batch {
+	if second%25 == 20 {
+		return s.sweep(second)
+	}
 	b := &flow.Batch{Source: "script", Tick: second, Time: second - int64(s.IntN(10)/9*3)}
 	exported := s.IntN(4) == 0
 	for range s.IntN(12) {
@@ -59,10 +64,12 @@ func (s script) batch(second int64) *flow.Batch {
 	return b
 }
 
-func (s script) deed() gamestate.Message {
+func (s script) deed(second int64) gamestate.Message {
 	actor := gamestate.Actor{Person: view.PersonID(1 + s.IntN(3)), User: "ops"}
 	subnet := netip.PrefixFrom(s.end().Addr(), 16+4*s.IntN(3)).Masked()
-	return []gamestate.Message{
+	target, _ := gamestate.ParseBlockTarget(subnet.String())
+	object := objects.Address{Room: "subnet/" + subnet.String(), ID: "maintenance", Kind: "switch"}
+	deeds := []gamestate.Message{
 		gamestate.Joined{Actor: actor, Name: "ops", Role: view.Admin},
 		gamestate.Left{Actor: actor},
 		gamestate.Entered{Actor: actor, Room: "subnet/" + subnet.String()},
@@ -72,7 +79,30 @@ func (s script) deed() gamestate.Message {
 		gamestate.Inventory{{Prefix: subnet, Name: "caf\xe9"}},
 		gamestate.Origins{{Prefix: subnet, AS: uint32(1 + s.IntN(3)), Owner: "Example"}},
 		gamestate.Measured{User: "ops", Metrics: []gamestate.Metric{{Target: "host/" + s.end().Addr().String(), Name: "load", Value: float64(s.IntN(100)) / 7, TTL: 9}}},
-	}[s.IntN(9)]
+		gamestate.Said{Actor: actor, Text: "caf\xe9 <b>"},
+		gamestate.Positions{Folder: "test-r", List: []hosts.Position{{Object: "host/" + s.end().Addr().String()}}},
+		gamestate.Placed{Actor: actor, Folder: "test-r", Object: "subnet/" + subnet.String(), At: &[3]int32{1, -2, 3}},
+		gamestate.Blocking{
+			Actor: actor, Change: gamestate.RequestBlock, At: second, ID: fmt.Sprint(second), Target: target,
+			Terms: gamestate.BlockTerms{Reason: "Scans", Duration: 60, Needed: 1, Backend: "dry-run"},
+		},
+		gamestate.IncidentNoted{Actor: actor, ID: "1", What: "opened an incident", Notice: true},
+		gamestate.Worked{Actor: actor, What: "turned it on", Aloud: true, Set: []objects.State{{Address: object, Until: second + 9}}},
+		gamestate.ObjectsDropped{object},
+	}
+	return deeds[second%int64(len(deeds))]
+}
+
+// sweep tries 40 addresses in vain.
+func (s script) sweep(second int64) *flow.Batch {
+	b, source := &flow.Batch{Source: "script", Tick: second, Time: second}, s.end()
+	for octet := range byte(40) {
+		key, side := flow.NewKey(0, flow.TCP, source, netip.AddrPortFrom(netip.AddrFrom4([4]byte{10, 9, 0, 1 + octet}), 22))
+		record := flow.Record{Key: key, Opener: flow.Opener{Side: uint8(side), Evidence: flow.ByHandshake}}
+		record.Sent[side] = flow.Direction{Packets: 1, Bytes: 60, SYNs: 1, TCPFlags: 0x02}
+		b.Records = append(b.Records, record)
+	}
+	return b
 }
 
 // A run is a Live that a test drives, and the hash of its World at each second.
@@ -104,15 +134,18 @@ func startRunWith(t *testing.T, seed uint64, options LiveOptions) *run {
 func (r *run) play(from, to int64) {
 	for second := from; second < to; second++ {
 		r.Tick(second)
-		for i := range r.script.IntN(4) {
+		for i := range 2 + r.script.IntN(2) {
 			if batch := r.script.batch(second); i%2 == 0 {
 				for _, sum := range totalsOf(batch) {
 					r.bytes += sum.bytes
 				}
 				r.Step(0, gamestate.Traffic{Batch: batch})
 			} else {
-				r.Step(r.script.Float64(), r.script.deed())
+				r.Step(r.script.Float64(), r.script.deed(second))
 			}
+		}
+		if alerts := r.World().Alerts(); len(alerts) > 0 && second%10 == 0 {
+			r.Step(0.99, gamestate.Acknowledged{Actor: gamestate.Actor{User: "ops"}, ID: alerts[0].ID})
 		}
 		r.hashes[second] = HashOf(r.World().Snapshot())
 	}
