@@ -80,8 +80,7 @@ test("the carrier of the on-call key mutes a subnet, and the others and a replay
   await ola.sees(row, /Alcove door.*Closed/);
   await ola.goesTo(after);
   await ola.sees(row, /Maintenance.*On by kari/);
-  await ola.sees(row, /Alcove door.*Open/);
-  await ola.sees(".subtitles", "kari turned Maintenance on");
+  await ola.sees(row, /Alcove door.*Open by kari/);
   await ola.press("l");
   await ola.sees(row, "Carried by kari");
 });
