@@ -54,7 +54,8 @@ func (w *World) say(kind, user, text string) {
 		oldest := max(slices.IndexFunc(lines[:maxChatLines*3/4], func(l view.ChatLine) bool { return l.Kind == view.Notice }), 0)
 		lines = slices.Delete(lines, oldest, oldest+1)
 	}
-	w.setup.Chat = append(lines, line)
+	lines = append(lines, line)
+	w.setup.Chat = lines
 }
 
 // Chat returns the latest lines, oldest first. They are replaced, never changed.

@@ -79,12 +79,13 @@ func (s *Stage) Do(v *Visitor, command view.Command) error {
 		return v.SetFilter(command.Filter)
 	case view.Drag:
 		return v.drag(command)
+	default:
+		err := s.do(v, command)
+		if err == nil {
+			v.riding = 0
+		}
+		return err
 	}
-	err := s.do(v, command)
-	if err == nil {
-		v.riding = 0
-	}
-	return err
 }
 
 func (s *Stage) do(v *Visitor, command view.Command) error {

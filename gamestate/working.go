@@ -55,11 +55,12 @@ func (o *Order) Decide(w *World, plan *maps.Plan, actor Actor) (Worked, error) {
 	s := w.situationIn(o.subject)
 	s.Person, s.User, s.Role, s.Webhooks = uint32(actor.Person), actor.User, string(o.role), o.webhooks
 	outcome, err := o.object.Work(&s, o.on)
-	if err != nil {
+	switch {
+	case err != nil:
 		return Worked{}, err
-	} else if outcome.What == "" {
+	case outcome.What == "":
 		return Worked{}, ErrUnchanged
-	} else if len(w.setup.Objects)+len(outcome.Set) > maxObjectStates {
+	case len(w.setup.Objects)+len(outcome.Set) > maxObjectStates:
 		return Worked{}, fmt.Errorf("%d objects may be away from their rest at once; turn some off", maxObjectStates)
 	}
 	worked := Worked{

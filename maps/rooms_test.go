@@ -104,7 +104,7 @@ func partitions(rooms []Box) string {
 func TestRoomsAreFoundHoweverTheyAreDrawn(t *testing.T) {
 	even, uneven := [3]int{4, 4, 4}, [3]int{4, 1, 3}
 	none := func([]Box) string { return "" }
-	boxes := eachRoom(func(b Box) string { return hollow(b) })
+	boxes := eachRoom(hollow)
 	oneBox := func(rooms []Box) string { return hollow(rooms[0].union(rooms[5])) }
 	oneSlab := func(rooms []Box) string { return slab(rooms[0].union(rooms[5])) }
 	pens := func(rooms []Box) string {

@@ -71,7 +71,7 @@ func (c *campus) fill(text string) string {
 		make func() string
 	}{
 		{"$incident/views/$view", c.newView}, {"$incident", c.newIncident}, {"$tag", c.newTag}, {"$user", c.newUser},
-		{"$block", func() string { return c.requestBlock(c.newAddress(), "1h") }}, {"$failed", c.newFailedBlock},
+		{"$block", func() string { return c.requestBlock(c.newAddress()) }}, {"$failed", c.newFailedBlock},
 		{"$address", c.newAddress}, {"$name", c.newName}, {"$alert", c.openAlert},
 		{"$person", func() string { return fmt.Sprint(c.join(netcode.WebSocket).State().Welcome.Person) }},
 		{"$floor", func() string { return c.bystander.State().Room.Floor }},
@@ -114,7 +114,7 @@ func (c *campus) newUser() string {
 }
 
 func (c *campus) newFailedBlock() string {
-	return c.branch.awaitBlock(c.branch.requestBlock(c.newAddress(), "1h"), "failed").ID
+	return c.branch.awaitBlock(c.branch.requestBlock(c.newAddress()), "failed").ID
 }
 
 // openAlert finds the demo's sweep, and once that is acknowledged its full uplink.

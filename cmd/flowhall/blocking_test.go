@@ -35,9 +35,9 @@ func blockRequest(target, expiry string) string {
 	return fmt.Sprintf(`{"target": %q, "reason": "<b>Scans</b>", "expiry": %q}`, target, expiry)
 }
 
-func (p *process) requestBlock(target, expiry string) string {
+func (p *process) requestBlock(target string) string {
 	p.Helper()
-	return decode[blocking.Listing](p.T, p.expect(201, "POST /api/v1/blocks", blockRequest(target, expiry))).ID
+	return decode[blocking.Listing](p.T, p.expect(201, "POST /api/v1/blocks", blockRequest(target, "1h"))).ID
 }
 
 // A hookedFirewall keeps the orders that a webhook gets.
@@ -83,7 +83,7 @@ func TestBlocksSurviveAKillAndNoCopyOfTheirLogCausesOne(t *testing.T) {
 	p.expect(400, "POST /api/v1/blocks", blockRequest("example.org", "1h"))
 	p.expect(404, "DELETE /api/v1/blocks/none", "")
 
-	lasting, undone, waiting := p.requestBlock("host/203.0.113.1", "1h"), p.requestBlock("203.0.113.2", "1h"), p.requestBlock("2001:db8::/48", "1h")
+	lasting, undone, waiting := p.requestBlock("host/203.0.113.1"), p.requestBlock("203.0.113.2"), p.requestBlock("2001:db8::/48")
 	p.expect(409, "POST /api/v1/blocks/"+lasting+"/agree", "")
 	agree(lasting)
 	agree(undone)
@@ -172,7 +172,7 @@ func TestTheDemosTrafficObeysABlock(t *testing.T) {
 	if preview.Refusal != "" || preview.Traffic.Bytes == 0 || len(preview.Traffic.Peers) < 2 || !strings.Contains(preview.Rule, "drop "+host) {
 		t.Fatalf("the preview is %+v", preview)
 	}
-	block := p.awaitBlock(p.requestBlock(host, "1h"), "applied")
+	block := p.awaitBlock(p.requestBlock(host), "applied")
 	p.await(client, "its subnet is marked", func(s *netcode.State) bool {
 		marked := false
 		for _, entity := range s.Entities {

@@ -29,11 +29,12 @@ The token is that in FLOWHALL_TOKEN, or else in the URL.`,
 		Example: "  flowhall bots --url 'http://127.0.0.1:7470/?token=...' --clients 50 --seconds 30",
 		Args:    cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) (err error) {
-			if o.Clients < 1 || o.Clients > bots.MaxClients || !(seconds > 0 && seconds <= bots.MaxDuration.Seconds()) {
+			switch {
+			case o.Clients < 1 || o.Clients > bots.MaxClients || !(seconds > 0 && seconds <= bots.MaxDuration.Seconds()):
 				return fmt.Errorf("--clients must be from 1 to %d, and --seconds above 0 and at most %v", bots.MaxClients, bots.MaxDuration.Seconds())
-			} else if !slices.Contains([]netcode.Transport{netcode.Automatic, netcode.WebTransport, netcode.WebSocket}, o.Transport) {
+			case !slices.Contains([]netcode.Transport{netcode.Automatic, netcode.WebTransport, netcode.WebSocket}, o.Transport):
 				return errors.New("--transport must be auto, webtransport or websocket")
-			} else if fingerprint != "" {
+			case fingerprint != "":
 				o.Fingerprint, err = certificate.ParseFingerprint(fingerprint)
 			}
 			return err

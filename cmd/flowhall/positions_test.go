@@ -40,7 +40,8 @@ func TestAPositionHoldsAfterACrashAndInReplay(t *testing.T) {
 	home := pinnedSubnet(&first).Position
 	moved := view.Point{home[0] + 40, home[1] - 8, home[2]}
 	must(t, mover.Do(p.ctx, view.Command{Action: view.Place, Label: pinnedSubnet(&first).Label, Position: &moved}))
-	then := standsAt(watcher, moved).Clock.Time
+	then := mover.State().Clock.Time
+	standsAt(watcher, moved)
 	p.kill()
 
 	folder := filepath.Join(data, "hosts", "ops-r")

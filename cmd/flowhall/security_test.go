@@ -103,7 +103,8 @@ func TestLimitsSpareThoseWhoAreSignedIn(t *testing.T) {
 		t.Errorf("the answer has %v", got.header)
 	}
 	changes := 0
-	for ; changes < 2000 && p.send(http.DefaultTransport, "PUT /api/v1/preferences", "", session...).status == 400; changes++ {
+	for changes < 2000 && p.send(http.DefaultTransport, "PUT /api/v1/preferences", "", session...).status == 400 {
+		changes++
 	}
 	if changes < 199 || changes == 2000 {
 		t.Errorf("%d changes were let through", changes)

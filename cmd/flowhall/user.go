@@ -77,11 +77,12 @@ func userListCommand() *cobra.Command {
 	formatFlag(cmd, &asJSON)
 	return usersCommand(cmd, func(folder accounts.Folder, _ []string) error {
 		users, err := folder.List()
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if asJSON {
+		case asJSON:
 			return safetext.WriteJSON(cmd.OutOrStdout(), map[string]any{"users": users}, "  ")
-		} else if len(users) == 0 {
+		case len(users) == 0:
 			fmt.Fprintln(cmd.ErrOrStderr(), "flowhall: there are no users in", safetext.Printable(string(folder)))
 			return nil
 		}

@@ -58,9 +58,9 @@ func (p *process) wants(status int, route, body string, headers ...string) reply
 	return got
 }
 
-func addUser(t *testing.T, data, name, role string, more ...string) string {
+func addUser(t *testing.T, data, name, role string) string {
 	t.Helper()
-	return strings.TrimSuffix(string(output(t, append(more, "user", "add", name, "--role", role, "--data", data)...)), "\n")
+	return strings.TrimSuffix(string(output(t, "user", "add", name, "--role", role, "--data", data)), "\n")
 }
 
 func TestRemovingAUserOrTheirTokenEndsAllThatTheyHave(t *testing.T) {

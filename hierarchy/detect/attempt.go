@@ -146,11 +146,12 @@ func (d *Detectors) judgeWaiting(final bool) {
 		}
 	}
 	for _, a := range w.list {
-		if a.outcome != accepted {
+		switch {
+		case a.outcome != accepted:
 			continue
-		} else if d.suspects.byHost[a.source()] != nil {
+		case d.suspects.byHost[a.source()] != nil:
 			d.resolve(a, accepted)
-		} else if a.due <= d.now || final {
+		case a.due <= d.now || final:
 			w.end(a)
 		}
 	}

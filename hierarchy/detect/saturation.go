@@ -100,11 +100,12 @@ func (l *load) addEvidence(a *Alert, from int64, speed uint64) {
 			}
 			a.cover(second, second)
 			e.Speed, e.Sampling, e.PeakBitRate = speed, l.sampling, max(e.PeakBitRate, 8*bytes[way])
-			if percent(bytes[way], speed) < fullPercent {
+			switch {
+			case percent(bytes[way], speed) < fullPercent:
 				continue
-			} else if e.Direction == "" {
+			case e.Direction == "":
 				e.Direction = name
-			} else if e.Direction != name {
+			case e.Direction != name:
 				e.Direction = "both"
 			}
 		}

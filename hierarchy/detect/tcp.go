@@ -130,11 +130,12 @@ func (d *Detectors) seeReply(s *sighting, a *attempt) {
 func (d *Detectors) seeLateReply(s *sighting) {
 	for side := range uint8(2) {
 		reply, result, fact := s.Sent[1-side].TCPFlags, accepted, uint64(wasAnswered)
-		if reply&(syn|rst) == 0 {
+		switch {
+		case reply&(syn|rst) == 0:
 			continue
-		} else if reply&syn == 0 {
+		case reply&syn == 0:
 			result, fact = refused, wasRefused
-		} else if s.Sent[side].TCPFlags&ack != 0 {
+		case s.Sent[side].TCPFlags&ack != 0:
 			d.victims.credit(hostOf(&s.Key, 1-side), creditLate)
 		}
 		d.revise(&s.Key, side, result)

@@ -119,14 +119,16 @@ func (t *term) bounds() []netip.Prefix {
 		if left, right := t.operands[0].bounds(), t.operands[1].bounds(); left != nil && right != nil {
 			return append(left, right...)
 		}
+		return nil
 	case and:
 		left, right := t.operands[0].bounds(), t.operands[1].bounds()
 		if left == nil || right != nil && hostBits(right) < hostBits(left) {
 			return right
 		}
 		return left
+	default:
+		return nil
 	}
-	return nil
 }
 
 // hostBits measures the widest of some prefixes.

@@ -97,7 +97,12 @@ func (t *term) senders(f *Flow, directory *hosts.Directory) sides {
 		return bothIf(t.spans(f.Bytes))
 	case hasPackets:
 		return bothIf(t.spans(f.Packets))
+	default:
+		return t.byEnds(f, directory)
 	}
+}
+
+func (t *term) byEnds(f *Flow, directory *hosts.Directory) sides {
 	ends := bothIf(t.holds(&f.Key, 0, directory))&1 | bothIf(t.holds(&f.Key, 1, directory))&2
 	switch t.direction {
 	case source:

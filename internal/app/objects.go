@@ -4,7 +4,7 @@ package app
 // what is signed with its secret has passed the checks of a block.
 func (a *app) webhookNames() (names []string) {
 	for _, hook := range a.Webhooks {
-		if hook.Name != a.Settings.Blocking.Webhook {
+		if hook.Name != a.Blocking.Webhook {
 			names = append(names, hook.Name)
 		}
 	}

@@ -48,11 +48,12 @@ func (h *House) admit(signIn context.Context, session *netcode.Session, identity
 			own++
 		}
 	}
-	if signIn.Err() != nil {
+	switch {
+	case signIn.Err() != nil:
 		return nil, errors.New("you are no longer signed in")
-	} else if len(h.guests) == MaxGuests {
+	case len(h.guests) == MaxGuests:
 		return nil, fmt.Errorf("the server is full: it admits %d connections", MaxGuests)
-	} else if own >= maxGuestsPerUser && !identity.Role.Includes(view.Admin) {
+	case own >= maxGuestsPerUser && !identity.Role.Includes(view.Admin):
 		return nil, fmt.Errorf("one user may have %d connections", maxGuestsPerUser)
 	}
 	name := identity.User

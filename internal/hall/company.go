@@ -27,11 +27,12 @@ type tie struct {
 // visit takes a guest to someone's room and time, there to keep a tie.
 func (h *hall) visit(g *guest, command view.Command, person view.PersonID, kept tie) (moved bool, refusal error) {
 	other := h.house.guest(person)
-	if other == nil {
+	switch {
+	case other == nil:
 		return false, errGone
-	} else if other == g {
+	case other == g:
 		return false, errors.New("that is you")
-	} else if kept.person != 0 && h.house.leadsTo(person, g) {
+	case kept.person != 0 && h.house.leadsTo(person, g):
 		return false, fmt.Errorf("%s is following you", other.name)
 	}
 	there := other.standing.Load()

@@ -31,9 +31,9 @@ func (p *person) isRefused(command view.Command, reason string) {
 	}
 }
 
-func (p *person) comesTo(room string, at time.Time) netcode.State {
+func (p *person) comesTo(room string, at time.Time) {
 	p.site.Helper()
-	return p.waitUntil(fmt.Sprint("it is in ", room, " at ", at), func(s *netcode.State) bool {
+	p.waitUntil(fmt.Sprint("it is in ", room, " at ", at), func(s *netcode.State) bool {
 		return s.Room.Ref == room && (at.IsZero() && s.Clock.Mode == "live" || s.Clock.Time.Equal(at))
 	})
 }
@@ -118,9 +118,11 @@ func TestChatIsBoundedAndShowsInReplay(t *testing.T) {
 	p.isRefused(view.Command{Action: view.Say, Text: " \x1b "}, "from 1 to 500 bytes")
 	p.isRefused(view.Command{Action: view.Say, Text: strings.Repeat("a", 501)}, "not 501")
 	state := p.do(view.Command{Action: view.Say, Text: "hello"})
+	said := 1
 	for p.Do(s.ctx, view.Command{Action: view.Say, Text: "hello"}) == nil {
+		said++
 	}
-	if said := len(p.State().Chat); said < chatBurst || s.ctx.Err() != nil {
+	if said < chatBurst || s.ctx.Err() != nil {
 		t.Errorf("%d lines were said", said)
 	}
 	if state = p.do(view.Command{Action: view.Seek, Time: state.Clock.Time}); !slices.ContainsFunc(state.Echoes.Lines, func(line view.ChatLine) bool { return line.Text == "hello" }) {

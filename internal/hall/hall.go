@@ -180,12 +180,13 @@ func (h *hall) serve(g *guest, now time.Time) bool {
 	input, command := g.session.Poll()
 	g.visitor.Look(input)
 	g.recordRest(h.house, now)
-	if command == nil && h.private() && h.playback.caughtUp {
+	switch {
+	case command == nil && h.private() && h.playback.caughtUp:
 		h.house.send(h.house.home, h.depart(g, view.Command{}))
 		return false
-	} else if command == nil && h.keepCompany(g) {
+	case command == nil && h.keepCompany(g):
 		return false
-	} else if command == nil {
+	case command == nil:
 		h.showFrame(g, false, nil)
 		return true
 	}

@@ -17,7 +17,7 @@ func (s *Store) revise(e *entry, in *Incident) error {
 		return err
 	}
 	next, old := *e, e.Incident
-	if old != nil && !(old.From.Equal(in.From) && old.To.Equal(in.To) && old.Closed.Equal(in.Closed) && slices.Equal(old.Hosts, in.Hosts)) {
+	if old != nil && (!old.From.Equal(in.From) || !old.To.Equal(in.To) || !old.Closed.Equal(in.Closed) || !slices.Equal(old.Hosts, in.Hosts)) {
 		next.searched, next.searchedSession, next.searches = 0, 0, e.searches+1 // other deeds may concern it now
 	}
 	next.Incident = in

@@ -11,11 +11,12 @@ func init() {
 			leads := func(room *Room) bool {
 				return slices.ContainsFunc(room.Destinations(), func(d Destination) bool { return d.ID == name })
 			}
-			if name == "" || slices.ContainsFunc(o.room.all, leads) {
+			switch {
+			case name == "" || slices.ContainsFunc(o.room.all, leads):
 				return
-			} else if !o.room.anywhere(destination, "targetname", name) {
+			case !o.room.anywhere(destination, "targetname", name):
 				o.Wrong("target", `the target %.40q names no destination; add an obj_destination with that "targetname"`, name)
-			} else if o.Disabled(&Situation{}) == nil {
+			case o.Disabled(&Situation{}) == nil:
 				o.Idle = true
 				o.doubt("target", "the destination %q is disabled, so this leads nowhere; disable both or neither", name)
 			}

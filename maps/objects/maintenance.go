@@ -51,12 +51,13 @@ func subnetOf(o *Object, s *Situation) Subnet {
 
 func maintain(o *Object, r *Request, on bool) error {
 	subnet, until := subnetOf(o, r.Situation), r.Now+int64(durationOf(o).Seconds())
-	if !on && !o.State(r.Situation).On {
+	switch {
+	case !on && !o.State(r.Situation).On:
 		return nil
-	} else if on {
+	case on:
 		r.holdUntil(until)
 		r.tell("mutes the alerts of %s until %s", subnet.Prefix, Clock(until, r.Now))
-	} else {
+	default:
 		r.tell("ends the maintenance of %s", o.State(r.Situation).Mutes.Prefix)
 	}
 	r.Aloud = true
