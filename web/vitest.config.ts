@@ -3,7 +3,8 @@ import { defineConfig } from "vitest/config";
 /** Limits are generous: tests wait for conditions, and a busy machine only takes longer. */
 const inBrowser = {
   globalSetup: "e2e/support/binary.ts",
-  fileParallelism: false,
+  // Most tests wait for the clock more than for a processor.
+  maxWorkers: 2,
   testTimeout: 180_000,
   hookTimeout: 120_000,
   expect: { poll: { timeout: 60_000, interval: 100 } },

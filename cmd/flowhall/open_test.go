@@ -67,7 +67,7 @@ func TestTwoPeopleWalkACaptureOverEachTransport(t *testing.T) {
 			must(t, client.Do(p.ctx, view.Command{Action: view.Open, Label: states[0].Entities[0].Label}))
 		}
 	}
-	if floor := p.get("/api/v1/floors/" + clients[0].State().Room.Floor); !bytes.Contains(floor, []byte(`"exit":{"min"`)) {
+	if floor := p.get("/api/v1/floors/" + clients[0].State().Room.Floor); !bytes.Contains(floor, []byte(`"exits":[{"min"`)) {
 		t.Errorf("the floor is %.200s", floor)
 	}
 	result := decode[map[string]float64](t, output(t, "bots", "--url", p.origin, "--clients", "4", "--seconds", "3", "--format", "json"))

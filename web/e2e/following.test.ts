@@ -7,8 +7,8 @@ const visit = launchForFile();
 
 test("a follower gets the leader's camera, and sees the pointer for as long as its key is held", async () => {
   const server = await startServer(["open", writeCapture(office)]);
-  const small = { fragment: "#room=subnet/10.1.0.0/24", viewport: { width: 1000, height: 600 } };
-  const [leader, follower] = [await visit(await asUser(server, "kari"), small), await visit(server, small)];
+  const there = { fragment: "#room=subnet/10.1.0.0/24" };
+  const [leader, follower] = [await visit(await asUser(server, "kari"), there), await visit(server, there)];
   await follower.replayEnds();
   await follower.press("y");
   await follower.button("Follow kari").click();

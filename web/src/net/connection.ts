@@ -55,7 +55,11 @@ export class Connection {
       if (refusal && this.joined) this.store.notify(refusal.error);
       else if (refusal) this.problem = refusal.error;
     });
+    // A closed tab may not end its QUIC connection, and would keep its room and keys until it timed out.
+    const leave = () => this.transport.close();
+    globalThis.addEventListener?.("pagehide", leave);
     await ended;
+    globalThis.removeEventListener?.("pagehide", leave);
     clearInterval(ticker);
     this.transport.close();
     for (const answer of this.unanswered.values()) answer({ error: this.problem });
