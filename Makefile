@@ -10,8 +10,9 @@ lint: $(GOLANGCI_LINT) web/node_modules
 	$(GOLANGCI_LINT) run
 	cd web && npm run --silent lint && npm run --silent typecheck
 
+# Tests of servers mostly wait, so more run at once than there are cores.
 unit: web/node_modules
-	go test -race ./...
+	go test -race -parallel 4 ./...
 	cd web && npm run --silent test
 
 browser: chromium web/node_modules

@@ -77,5 +77,13 @@ func (h *House) place(change gamestate.Placed) error {
 	if err := keeper.save(change); err != nil {
 		return err
 	}
-	return h.insist(func(_ *gamestate.World, step func(gamestate.Message)) { step(change) })
+	synced := make(chan error, 1)
+	err := h.insist(func(_ *gamestate.World, step func(gamestate.Message)) {
+		step(change)
+		h.config.Live.AfterSync(synced)
+	})
+	if err == nil {
+		<-synced // if the log has a fault, the file still has the position
+	}
+	return err
 }

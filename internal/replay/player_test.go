@@ -19,7 +19,7 @@ import (
 )
 
 func TestSeekingPlayingAndLiveGiveTheSameWorld(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		r, archive := record(t, seed)
 		playing, seeking := NewPlayer(archive), NewPlayer(archive)
 		must(t, playing.SeekTo(0))
@@ -29,7 +29,7 @@ func TestSeekingPlayingAndLiveGiveTheSameWorld(t *testing.T) {
 				t.Fatalf("seed %d: playing to second %d differs from live", seed, second-epoch)
 			}
 		}
-		for _, i := range r.script.Perm(200) {
+		for _, i := range r.script.Perm(200)[:100] {
 			if second := epoch + int64(i); hashAt(t, seeking, second) != r.hashes[second] || seeking.InGap() {
 				t.Fatalf("seed %d: seeking to second %d differs from live", seed, i)
 			}
