@@ -18,7 +18,7 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
-      ignore-enum-types: aar\.MessageID$ # an open set
+      ignore-types: ['aar\.MessageID$'] # an open set
   exclusions:
     presets:
       - std-error-handling

@@ -64,7 +64,7 @@ func testRefusals(c *campus) {
 		{404, "DELETE /api/v1/incidents/$incident/views/none", ""},
 		{404, "GET /api/v1/incidents/none/log", ""},
 		{400, "GET /api/v1/blocks/preview", ""},
-		{409, "POST /api/v1/blocks", blockRequest("127.0.0.1", "1h")},
+		{409, "POST /api/v1/blocks", blockRequest("127.0.0.1")},
 		{409, "POST /api/v1/blocks/$block/retry", ""},
 		{404, "POST /api/v1/blocks/none/agree", ""},
 		{400, "POST /api/v1/users", `{"name": "eve", "role": "root"}`},

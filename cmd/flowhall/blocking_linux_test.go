@@ -48,11 +48,11 @@ func TestNftablesFollowsTheServerThroughAKillAndAFullDisk(t *testing.T) {
 		t.Helper()
 		p.eventually("the firewall follows", func() bool { return strings.Contains(gateway.Run("nft list ruleset"), "10.0.1.2") == wanted })
 	}
-	if got := ask(409, "POST /api/v1/blocks", blockRequest("10.0.1.0/24", "1h")); !strings.Contains(got.body, "an address of this server") {
+	if got := ask(409, "POST /api/v1/blocks", blockRequest("10.0.1.0/24")); !strings.Contains(got.body, "an address of this server") {
 		t.Errorf("its own subnet gets %s", got.body)
 	}
 	client.Reaches("10.0.1.1")
-	id := decode[blocking.Listing](t, []byte(ask(201, "POST /api/v1/blocks", blockRequest("10.0.1.2", "1h")).body)).ID
+	id := decode[blocking.Listing](t, []byte(ask(201, "POST /api/v1/blocks", blockRequest("10.0.1.2")).body)).ID
 	awaitRule(true)
 	p.kill()
 	client.Misses("10.0.1.1")
@@ -64,7 +64,7 @@ func TestNftablesFollowsTheServerThroughAKillAndAFullDisk(t *testing.T) {
 
 	must(t, unix.Prlimit(p.cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 10, Max: unix.RLIM_INFINITY}, nil))
 	p.eventually("the recording stops", func() bool { return strings.Contains(p.said(), "recording has stopped") })
-	ask(409, "POST /api/v1/blocks", blockRequest("10.0.1.3", "1h"))
+	ask(409, "POST /api/v1/blocks", blockRequest("10.0.1.3"))
 	if ask(200, "DELETE /api/v1/blocks/"+id, "").header.Get("Flowhall-Warning") == "" {
 		t.Error("nothing says that the undo is not recorded")
 	}

@@ -31,13 +31,13 @@ func (p *process) awaitBlock(id, summary string) (block blocking.Listing) {
 	return block
 }
 
-func blockRequest(target, expiry string) string {
-	return fmt.Sprintf(`{"target": %q, "reason": "<b>Scans</b>", "expiry": %q}`, target, expiry)
+func blockRequest(target string) string {
+	return fmt.Sprintf(`{"target": %q, "reason": "<b>Scans</b>", "expiry": "1h"}`, target)
 }
 
 func (p *process) requestBlock(target string) string {
 	p.Helper()
-	return decode[blocking.Listing](p.T, p.expect(201, "POST /api/v1/blocks", blockRequest(target, "1h"))).ID
+	return decode[blocking.Listing](p.T, p.expect(201, "POST /api/v1/blocks", blockRequest(target))).ID
 }
 
 // A hookedFirewall keeps the orders that a webhook gets.
@@ -79,8 +79,8 @@ func TestBlocksSurviveAKillAndNoCopyOfTheirLogCausesOne(t *testing.T) {
 	ben := []string{"Authorization", "Bearer " + addUser(t, data, "ben", "operator")}
 	p := start(t, "serve", "--data", data, "--config", settings)
 	agree := func(id string) { p.wants(200, "POST /api/v1/blocks/"+id+"/agree", "", ben...) }
-	p.wants(409, "POST /api/v1/blocks", blockRequest("203.0.113.0/24", "1h"), append(ben, "X-Forwarded-For", "203.0.113.77")...)
-	p.expect(400, "POST /api/v1/blocks", blockRequest("example.org", "1h"))
+	p.wants(409, "POST /api/v1/blocks", blockRequest("203.0.113.0/24"), append(ben, "X-Forwarded-For", "203.0.113.77")...)
+	p.expect(400, "POST /api/v1/blocks", blockRequest("example.org"))
 	p.expect(404, "DELETE /api/v1/blocks/none", "")
 
 	lasting, undone, waiting := p.requestBlock("host/203.0.113.1"), p.requestBlock("203.0.113.2"), p.requestBlock("2001:db8::/48")
@@ -111,7 +111,7 @@ func TestBlocksSurviveAKillAndNoCopyOfTheirLogCausesOne(t *testing.T) {
 	p.stop()
 
 	opened := start(t, "open", data, "--data", t.TempDir(), "--config", settings)
-	opened.expect(409, "POST /api/v1/blocks", blockRequest("203.0.113.3", "1h"))
+	opened.expect(409, "POST /api/v1/blocks", blockRequest("203.0.113.3"))
 	opened.expect(409, "DELETE /api/v1/blocks/"+lasting, "")
 	if blocks := opened.blocks(""); len(blocks) != 3 {
 		t.Errorf("the opened log has %+v", blocks)
@@ -132,7 +132,7 @@ func TestARemovedOrDemotedOperatorsRequestIsWithdrawn(t *testing.T) {
 	data := t.TempDir()
 	p := start(t, "serve", "--data", data, "--config", writeFile(t, "flowhall.yaml", []byte("blocking: {backend: dry-run}")))
 	for name, change := range map[string][]string{"ana": {"remove", "ana"}, "ben": {"add", "ben", "--role", "viewer", "--force"}} {
-		asked := p.wants(201, "POST /api/v1/blocks", blockRequest("203.0.113.1", "1h"), "Authorization", "Bearer "+addUser(t, data, name, "operator"))
+		asked := p.wants(201, "POST /api/v1/blocks", blockRequest("203.0.113.1"), "Authorization", "Bearer "+addUser(t, data, name, "operator"))
 		id := decode[blocking.Listing](t, []byte(asked.body)).ID
 		output(t, slices.Concat([]string{"user"}, change, []string{"--data", data})...)
 		p.ask("POST /api/v1/blocks/"+id+"/agree", "", nil)
@@ -145,7 +145,7 @@ func TestARemovedOrDemotedOperatorsRequestIsWithdrawn(t *testing.T) {
 func TestBlockingIsOffUntilConfigured(t *testing.T) {
 	t.Parallel()
 	p := start(t, "serve", "--data", t.TempDir())
-	if said := p.expect(409, "POST /api/v1/blocks", blockRequest("203.0.113.1", "1h")); !strings.Contains(string(said), "blocking.backend") || len(p.blocks("")) > 0 {
+	if said := p.expect(409, "POST /api/v1/blocks", blockRequest("203.0.113.1")); !strings.Contains(string(said), "blocking.backend") || len(p.blocks("")) > 0 {
 		t.Errorf("it says %s", said)
 	}
 	for settings, cause := range map[string]string{

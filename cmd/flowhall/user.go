@@ -52,7 +52,7 @@ func userAddCommand() *cobra.Command {
 		Use:     "add NAME --role ROLE",
 		Short:   "Add a user, and print their token this once",
 		Long:    "Add a user, and print their token this once.\n\nA viewer looks and chats. An operator also tags, moves and blocks. An admin also\nmanages the recording, the settings and the users.",
-		Example: "  flowhall user add kari --role operator --data /var/lib/flowhall",
+		Example: "  flowhall user add night-shift --role operator --data /var/lib/flowhall",
 		Args:    cobra.ExactArgs(1),
 		PreRunE: func(_ *cobra.Command, args []string) error { return accounts.Check(args[0], role) },
 	}

@@ -82,8 +82,8 @@ func (h *House) place(change gamestate.Placed) error {
 		step(change)
 		h.config.Live.AfterSync(synced)
 	})
-	if err == nil {
-		<-synced // if the log has a fault, the file still has the position
+	if err != nil {
+		return err
 	}
-	return err
+	return <-synced
 }

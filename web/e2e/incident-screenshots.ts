@@ -10,22 +10,22 @@ const visit = launchForFile();
 
 test("an incident", async () => {
   const server = await startServer(["demo", "--history"], { settings: { TZ: "UTC" } });
-  const [ana, ben] = [await asUser(server, "ana"), await asUser(server, "ben")];
+  const [first, second] = [await asUser(server, "on-call"), await asUser(server, "night-shift")];
   const { id: alert, source } = (await call(server, "alerts")).alerts.findLast(
     ({ kind }) => kind === "sweep",
   );
   const summary = "A laptop on the guest network tried SMB on every address of the staff's subnet.";
-  const { id } = await call(ana, "incidents", { alert, summary, status: "contained" });
-  const block = await call(ana, "blocks", { target: source, reason: "Scans for SMB", expiry: "8h" });
-  await call(ben, `blocks/${block.id}/agree`, {});
-  await call(ana, `incidents/${id}/notes`, {
+  const { id } = await call(first, "incidents", { alert, summary, status: "contained" });
+  const block = await call(first, "blocks", { target: source, reason: "Scans for SMB", expiry: "8h" });
+  await call(second, `blocks/${block.id}/agree`, {});
+  await call(first, `incidents/${id}/notes`, {
     text: `${source} is blocked for 8 hours. It is not in the asset list.`,
   });
-  await call(ben, `incidents/${id}/notes`, {
+  await call(second, `incidents/${id}/notes`, {
     text: "Some hosts in 10.10.0.0/24 accepted. I will read their logs.",
   });
 
-  const visitor = await visit(ana, {
+  const visitor = await visit(first, {
     viewport: { width: 1440, height: 810 },
     timezoneId: "UTC",
     fragment: `#room=${block.room}&select=${block.select}&incident=${id}`,

@@ -10,17 +10,17 @@ import { asUser, startServer } from "./support/server";
 const visit = launchForFile();
 
 test("a subnet's desk, in maintenance", async () => {
-  const kari = await visit(await asUser(await startServer(["demo"]), "kari"), {
+  const operator = await visit(await asUser(await startServer(["demo"]), "night-shift"), {
     prepare: ({ page }) => page.addInitScript(poseAsGraphicsCard),
   });
-  await kari.button(/^Controls/).click();
-  await kari.button("Take the key").click();
-  await kari.sees(".carried", "on-call");
-  await kari.page.goto(new URL("#room=subnet/10.1.0.0/24", kari.page.url()).href);
-  await kari.button("Turn on").click();
-  await kari.sees(".label[data-side]", /Alcove door.*Open/);
-  await kari.nextFrames(8);
+  await operator.button(/^Controls/).click();
+  await operator.button("Take the key").click();
+  await operator.sees(".carried", "on-call");
+  await operator.page.goto(new URL("#room=subnet/10.1.0.0/24", operator.page.url()).href);
+  await operator.button("Turn on").click();
+  await operator.sees(".label[data-side]", /Alcove door.*Open/);
+  await operator.nextFrames(8);
   const path = join(repository, "docs/images/objects.png");
-  await kari.page.screenshot({ path, clip: { x: 0, y: 46, width: 1280, height: 551 } });
+  await operator.page.screenshot({ path, clip: { x: 0, y: 46, width: 1280, height: 551 } });
   expect(statSync(path).size).toBeLessThan(250_000);
 });

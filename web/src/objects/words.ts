@@ -10,7 +10,7 @@ export function stateOf(attached: Attached): string {
   return [words, object.idle && "Wired to nothing"].filter(Boolean).join(" · ");
 }
 
-/** Who put it in its state, and for how long: "by alice at 09:30:12, until 10:30:12". */
+/** Who put it in its state, and for how long: "by night-shift at 09:30:12, until 10:30:12". */
 export function historyOf({ state: { text, by, since, until } }: Attached, zone: Zone): string {
   const at = (time: string) => zone.parts(secondOf(time));
   const who = by && !text?.endsWith(` ${by}`) ? `by ${by} at` : "since";
