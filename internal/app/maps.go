@@ -62,15 +62,12 @@ func (a *app) followMap(ctx context.Context, house *hall.House) {
 				a.say("the map is reloaded")
 				return
 			}
+			var shown []string // clients need not know where the server keeps its files
 			for _, mistake := range mistakesIn(err) {
 				a.warn(mistake)
-			}
-			a.warn("the map stays as it was")
-			// Clients need not know where the server keeps its files.
-			var shown []string
-			for _, mistake := range mistakesIn(err) {
 				shown = append(shown, strings.ReplaceAll(mistake, a.Map, filepath.Base(a.Map)))
 			}
+			a.warn("the map stays as it was")
 			house.RefusePlan(shown)
 		}
 	})

@@ -76,8 +76,11 @@ func (h *hall) place(g *guest, command view.Command) error {
 		g.visitor.LetGo()
 		return err
 	}
-	change.Actor = g.actor
-	return g.await(command, func() error { return h.house.place(change) })
+	change.Actor, g.lastPlace = g.actor, command.ID
+	if err = g.await(command, func() error { return h.house.place(change) }); !errors.Is(err, errLater) {
+		g.visitor.LetGo()
+	}
+	return err
 }
 
 // ChatText returns a text as one line of chat, or why it is none.

@@ -110,7 +110,7 @@ var errLater = errors.New("the reply comes later")
 func (g *guest) lateReplies() (replies []view.Reply) {
 	for range len(g.outcomes) {
 		o := <-g.outcomes
-		if g.awaited--; o.command.Action == view.Place && g.awaited == 0 {
+		if g.awaited--; o.command.Action == view.Place && o.command.ID == g.lastPlace {
 			g.visitor.LetGo()
 		}
 		replies = append(replies, replyTo(o.command, o.refusal))

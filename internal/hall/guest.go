@@ -40,9 +40,10 @@ type guest struct {
 	latency  *view.Latency
 
 	// Commands that wait for the disk.
-	awaited  int
-	lastWork chan struct{} // closed when the last is done
-	outcomes chan outcome
+	awaited   int
+	lastWork  chan struct{} // closed when the last is done
+	outcomes  chan outcome
+	lastPlace uint32 // the id of the place command whose reply ends the drag
 
 	// What was last recorded.
 	entered gamestate.Entered

@@ -1,0 +1,28 @@
+package hall
+
+import (
+	"testing"
+
+	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/gamestate/view"
+	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/maps"
+)
+
+func TestAPlacedObjectIsLetGoWhateverElseWaitsForTheDisk(t *testing.T) {
+	plan, err := maps.Load(maps.Default)
+	must(t, err)
+	world := gamestate.NewWorld()
+	world.Step(gamestate.Traffic{Batch: &flow.Batch{Tick: 1, Time: 1, Records: []flow.Record{packet(local(1, 1), local(1, 2), 100)}}})
+	stage := gamestate.NewStage(world, plan, gamestate.NewLabels(), 1)
+	mover, other := gamestate.NewVisitor(1, "mover", view.Operator), gamestate.NewVisitor(2, "other", view.Operator)
+	must(t, stage.Join(mover, "", ""), stage.Join(other, "", ""))
+	stage.Frame(other)
+	drag := view.Command{Action: view.Drag, Label: stage.Frame(mover).Scenery[0].Label, Position: &view.Point{8, 8, 0}}
+	must(t, stage.Do(mover, drag))
+
+	g := &guest{visitor: mover, awaited: 2, lastPlace: 7, outcomes: make(chan outcome, 1)}
+	g.outcomes <- outcome{command: view.Command{ID: 7, Action: view.Place}}
+	g.lateReplies()
+	must(t, stage.Do(other, drag))
+}
