@@ -25,6 +25,9 @@ var mayImport = map[string][]string{
 	"web":            {},
 }
 
+// anyMayImport is a leaf that the tables of several folders share.
+const anyMayImport = module + "internal/hashing"
+
 var mayImportAny = []string{"internal", "cmd", "bench"}
 
 func folderOf(pkg string) string {
@@ -49,7 +52,7 @@ func TestImportsFollowThePathOfTheData(t *testing.T) {
 			t.Errorf("%s has no rule", folder)
 		}
 		for _, imported := range packages[1:] {
-			if target := folderOf(imported); strings.HasPrefix(imported, module) && target != folder && !slices.Contains(mayImport[folder], target) {
+			if target := folderOf(imported); strings.HasPrefix(imported, module) && imported != anyMayImport && target != folder && !slices.Contains(mayImport[folder], target) {
 				t.Errorf("%s may not import %s", packages[0], imported)
 			}
 		}

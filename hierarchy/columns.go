@@ -18,7 +18,6 @@ const (
 	portColumn
 	secondPortColumn
 	kindColumn
-	serialColumn
 	heatColumn
 	ageColumn
 	lifeColumn
@@ -30,10 +29,8 @@ const (
 
 type sectionWriter struct{ columns [columnCount][]byte }
 
-func (w *sectionWriter) put(c column, values ...uint64) {
-	for _, value := range values {
-		w.columns[c] = binary.AppendUvarint(w.columns[c], value)
-	}
+func (w *sectionWriter) put(c column, value uint64) {
+	w.columns[c] = binary.AppendUvarint(w.columns[c], value)
 }
 
 func (w *sectionWriter) putBytes(c column, b ...byte) { w.columns[c] = append(w.columns[c], b...) }
@@ -55,7 +52,7 @@ func (w *sectionWriter) flush(b []byte) []byte {
 	return b
 }
 
-// A sectionReader gives zeros once it has failed.
+// A sectionReader gives only values within their bounds, also once it has failed.
 type sectionReader struct {
 	columns [columnCount][]byte
 	rest    []byte
@@ -83,6 +80,10 @@ func (r *sectionReader) finish() {
 }
 
 func (r *sectionReader) get(c column, most uint64) uint64 {
+	if data := r.columns[c]; len(data) > 0 && uint64(data[0]) <= min(most, 0x7f) {
+		r.columns[c] = data[1:]
+		return uint64(data[0])
+	}
 	value, n := binary.Uvarint(r.columns[c])
 	if r.check(n > 0 && value <= most); r.failed {
 		return 0

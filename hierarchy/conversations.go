@@ -18,25 +18,25 @@ type Conversation struct {
 // Conversations returns at most n of a node's conversations, largest first.
 // Each flow of a host is one, with the outside. The filter may be nil.
 func (t *Tree) Conversations(parentID ID, n int, picker *filter.Filter) []Conversation {
-	parent := t.find(parentID)
-	if parent == nil {
-		return nil
-	}
+	parent, _ := t.find(parentID)
 	type pair struct {
-		ends [2]*node
+		ends [2]place // nowhere is the outside
 		sent [2]uint64
 	}
 	var pairs []pair
-	index := map[[2]*node]int{}
-	for f := range t.flowsBelow(parent, oldest(t.now)) {
-		rate := t.pick(picker, f).of(t.rateOf(&f.meter, f.held))
-		ends := [2]*node{t.childHolding(parent, f, 0), t.childHolding(parent, f, 1)}
-		sent := [2]uint64{rate[Out].Bytes, rate[In].Bytes}
-		if ends[0] == ends[1] || sent == [2]uint64{} {
+	index := map[[2]place]int{}
+	for at, f := range t.flowsBelow(parent, oldest(t.now)) {
+		ends := [2]place{t.childHolding(parent, at, 0), t.childHolding(parent, at, 1)}
+		if ends[0] == ends[1] {
 			continue
 		}
-		if ends[0].serial < ends[1].serial {
-			ends, sent = [2]*node{ends[1], ends[0]}, [2]uint64{sent[1], sent[0]}
+		rate := t.pick(picker, f).of(t.rateOf(ref{Flow, at}))
+		sent := [2]uint64{rate[Out].Bytes, rate[In].Bytes}
+		if sent == [2]uint64{} {
+			continue
+		}
+		if ends[0] < ends[1] {
+			ends, sent = [2]place{ends[1], ends[0]}, [2]uint64{sent[1], sent[0]}
 		}
 		i, known := index[ends]
 		if !known {
@@ -46,13 +46,18 @@ func (t *Tree) Conversations(parentID ID, n int, picker *filter.Filter) []Conver
 		pairs[i].sent[1] += sent[1]
 	}
 	slices.SortFunc(pairs, func(a, b pair) int {
-		return cmp.Or(
-			cmp.Compare(b.sent[0]+b.sent[1], a.sent[0]+a.sent[1]),
-			cmp.Compare(a.ends[0].serial, b.ends[0].serial),
-			cmp.Compare(a.ends[1].serial, b.ends[1].serial),
-		)
+		if order := cmp.Compare(b.sent[0]+b.sent[1], a.sent[0]+a.sent[1]); order != 0 {
+			return order
+		}
+		return slices.Compare(a.ends[:], b.ends[:])
 	})
 
+	idOf := func(end place) (id ID) {
+		if end != nowhere {
+			id = t.idOf(ref{parent.level + 1, end})
+		}
+		return id
+	}
 	conversations := make([]Conversation, min(n, len(pairs)))
 	for i := range conversations {
 		p, from := &pairs[i], 0
@@ -60,50 +65,56 @@ func (t *Tree) Conversations(parentID ID, n int, picker *filter.Filter) []Conver
 			from = 1
 		}
 		rate := Rate{Split{In: {Bytes: p.sent[0] + p.sent[1]}}}
-		conversations[i] = Conversation{From: p.ends[from].id, To: p.ends[1-from].id, BitRate: rate.Bits()}
+		conversations[i] = Conversation{From: idOf(p.ends[from]), To: idOf(p.ends[1-from]), BitRate: rate.Bits()}
 	}
 	return conversations
 }
 
-// childHolding returns the child of parent that one side of a flow lies in. The
-// root stands for the outside.
-func (t *Tree) childHolding(parent, f *node, side int) *node {
-	host := f.parents[side]
-	switch parent {
-	case host:
+// childHolding returns the child of parent that one side of a flow lies in, or
+// nowhere.
+func (t *Tree) childHolding(parent ref, f place, side int) place {
+	host := t.tables[Flow].nodes[f].parents[side]
+	switch subnet := t.tables[Host].nodes[host].parents[0]; parent {
+	case ref{Host, host}:
 		return f
-	case host.parents[0]:
+	case ref{Subnet, subnet}:
 		return host
-	case &t.root:
-		return host.parents[0]
+	case ref{}:
+		return subnet
 	}
-	return &t.root
+	return nowhere
 }
 
-// flowsBelow yields, once each, the flows below n that were seen since a second or
-// hold a rate.
-func (t *Tree) flowsBelow(n *node, since int64) iter.Seq[*node] {
-	active := func(n *node) bool { return n.lastSeen >= since || n.held != nil }
-	return func(yield func(*node) bool) {
-		if n == &t.root {
-			for _, e := range t.tables[Flow].entries {
-				if e.node != nil && (e.lastSeen >= since || e.holdEnds != 0) && !yield(e.node) {
-					break
+// flowsBelow yields, once each, the flows below a node that were seen since a second
+// or hold a rate. The node need not be tracked.
+func (t *Tree) flowsBelow(r ref, since int64) iter.Seq2[place, *node] {
+	flows, hosts := &t.tables[Flow], &t.tables[Host]
+	return func(yield func(place, *node) bool) {
+		var ends []place
+		switch {
+		case r.place == nowhere:
+		case r.level == Host:
+			ends = []place{r.place}
+		case r.level == Subnet:
+			ends = t.children(r)
+		case r.level == Network:
+			for at, f := range flows.all() {
+				if (f.lastSeen >= since || flows.holdEnds(at) != 0) && !yield(at, f) {
+					return
 				}
 			}
-			return
 		}
-		hosts := n.children
-		if n.id.level == Host {
-			hosts = []*node{n}
-		}
-		for _, host := range hosts {
-			if !active(host) {
+		for _, host := range ends {
+			if hosts.nodes[host].lastSeen < since && hosts.held.get(host) == (Split{}) {
 				continue
 			}
-			for _, f := range host.children {
-				fromOtherEnd := f.parents[0] != host && f.parents[0].parents[0] == n
-				if active(f) && !fromOtherEnd && !yield(f) {
+			for _, at := range t.children(ref{Host, host}) {
+				f := &flows.nodes[at]
+				if f.lastSeen < since && flows.holdEnds(at) == 0 {
+					continue
+				}
+				fromOtherEnd := f.parents[0] != host && r == ref{Subnet, hosts.nodes[f.parents[0]].parents[0]}
+				if !fromOtherEnd && !yield(at, f) {
 					return
 				}
 			}

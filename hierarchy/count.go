@@ -1,134 +1,132 @@
 package hierarchy
 
-import (
-	"github.com/flowhall/flowhall/hosts"
-	"github.com/flowhall/flowhall/ingest/flow"
-)
+import "github.com/flowhall/flowhall/ingest/flow"
 
-// prefetchGroup is how many records' nodes are fetched from memory together.
-const prefetchGroup = 32
+// groupSize is how many records' nodes are fetched from memory together.
+const groupSize = 32
 
 // Add advances to the Batch's tick and counts its records.
 func (t *Tree) Add(batch *flow.Batch) {
 	t.Advance(batch.Tick)
-	spread := spreadOf(batch)
-	for first := 0; first < len(batch.Records); first += prefetchGroup {
-		group := batch.Records[first:min(first+prefetchGroup, len(batch.Records))]
-		hashes := t.prefetch(group)
-		for i := range group {
-			if batch.Counts(first + i) {
-				t.addRecord(batch, first+i, hashes[i], spread)
+	spread, current := spreadOf(batch), batch.Time == t.now
+	var targets [groupSize]target
+	for first := 0; first < len(batch.Records); first += groupSize {
+		records := batch.Records[first:min(first+groupSize, len(batch.Records))]
+		for i := range records {
+			targets[i].aim(&records[i].Key)
+		}
+		t.prefetch(targets[:len(records)])
+		for i := range records {
+			if !batch.Counts(first + i) {
+				continue
+			}
+			f, sent := t.flowOf(&records[i], &targets[i]), &records[i].Sent
+			in, out := Counter{sent[1].Packets, sent[1].Bytes}, Counter{sent[0].Packets, sent[0].Bytes}
+			if len(batch.Exports) > 0 {
+				t.addExported(f, in, out, &batch.Exports[first+i], spread, current)
+			} else {
+				t.count(&t.tables[Flow].nodes[f], in, out, current)
 			}
 		}
 	}
 }
 
-// prefetch hashes the records' keys, and reads their likely flows and hosts in
-// loops whose cache misses overlap.
-func (t *Tree) prefetch(group []flow.Record) (hashes [prefetchGroup]uint64) {
-	flows := &t.tables[Flow]
-	for i := range group {
-		hashes[i] = flows.hash(FlowID(group[i].Key))
-	}
-	var likely [3 * prefetchGroup]*node
-	for i := range group {
-		likely[3*i] = flows.slots[flows.home(hashes[i])].node
-	}
+// prefetch reads the targets' likely flows and hosts, in short loops whose cache
+// misses overlap. Without it the campus workload steps 1.5 times as long.
+func (t *Tree) prefetch(targets []target) {
+	flows, hosts := &t.tables[Flow], &t.tables[Host]
 	var touched int64
-	for i := range group {
-		if f := likely[3*i]; f != nil {
-			likely[3*i+1], likely[3*i+2] = f.parents[0], f.parents[1]
-			touched += int64(f.id.level)
+	for i := range targets {
+		touched += int64(flows.index.Touch(targets[i].hash))
+	}
+	var found [groupSize]int
+	var ends [2 * groupSize]int
+	var strangers [2 * groupSize]uint32
+	known, unknown := 0, 0
+	for i := range targets {
+		probe := flows.index.Probe(targets[i].hash)
+		if found[known] = flows.index.Next(&probe); found[known] >= 0 {
+			known++
+		} else {
+			unknown += copy(strangers[unknown:], targets[i].hostHashes[:])
 		}
 	}
-	var windows [len(likely)]*window
-	for i, n := range likely {
-		if n != nil {
-			windows[i], touched = n.window, touched+n.lastSeen
+	for _, hash := range strangers[:unknown] {
+		touched += int64(hosts.index.Touch(hash))
+	}
+	for i, at := range found[:known] {
+		f := &flows.nodes[at]
+		ends[2*i], ends[2*i+1], touched = int(f.parents[0]), int(f.parents[1]), touched+f.lastSeen
+	}
+	for i, hash := range strangers[:unknown] {
+		probe := hosts.index.Probe(hash)
+		ends[2*known+i] = hosts.index.Next(&probe)
+	}
+	for _, at := range ends[:2*known+unknown] {
+		if uint(at) < uint(len(hosts.nodes)) { // a dropped flow's hosts may be anywhere
+			touched += hosts.nodes[at].lastSeen + hosts.nodes[at].firstSeen
 		}
 	}
-	for _, w := range windows {
-		if w != nil {
-			touched += w.newest + int64(w.seconds[t.now%RateWindow][Out].Bytes)
-		}
+	if len(flows.holds) > 0 {
+		touched += t.prefetchHolds(found[:known], ends[:2*known+unknown])
 	}
 	t.touched = touched
-	return hashes
 }
 
-func (t *Tree) addRecord(batch *flow.Batch, i int, hash uint64, spread int64) {
-	record := &batch.Records[i]
-	id := FlowID(record.Key)
-	f := t.tables[Flow].findHashed(&id, hash)
-	if f == nil {
-		f = t.admitFlow(id)
-		f.opener = record.Opener
-	} else if record.Opener.Evidence > f.opener.Evidence {
+// flowOf returns a record's flow, which it admits if need be, and tells it the
+// record's flags and opener.
+func (t *Tree) flowOf(record *flow.Record, g *target) place {
+	at, isNew := t.findFlow(g), false
+	if at == nowhere {
+		at, isNew = t.admitFlow(g), true
+	}
+	f := &t.tables[Flow].nodes[at]
+	if isNew || record.Opener.Evidence > f.opener.Evidence {
 		f.opener = record.Opener
 	}
 	f.tcpFlags |= record.Sent[0].TCPFlags | record.Sent[1].TCPFlags
-
-	traffic := Split{
-		Out: {record.Sent[0].Packets, record.Sent[0].Bytes},
-		In:  {record.Sent[1].Packets, record.Sent[1].Bytes},
-	}
-	if current := batch.Time == t.now; len(batch.Exports) > 0 {
-		t.addExported(f, traffic, &batch.Exports[i], spread, current)
-	} else {
-		t.count(f, traffic, current)
-	}
+	return at
 }
 
-// count adds traffic to a flow and its ancestors; if current, to their rates too.
-func (t *Tree) count(f *node, traffic Split, current bool) {
-	views := [...]Split{asIs: traffic, reversed: reversed.of(traffic), enclosing: enclosing.of(traffic)}
+// count adds what side 0 of a flow received and sent to it and its ancestors; if
+// current, to their rates too.
+func (t *Tree) count(f *node, in, out Counter, current bool) {
 	current = current && t.now >= oldest(t.destination)
-	bytes := views[enclosing][Within].Bytes
-	credit := func(level Level, n *node, from viewpoint) {
-		if n.lastSeen != t.now {
-			n.heat, n.lastSeen = n.heatAt(t.now), t.now
-			t.tables[level].entries[n.entry].lastSeen = t.now
-		}
-		n.heat += bytes
-		n.total.add(views[from])
-		if current {
-			n.second(t.now).add(views[from])
-		}
-	}
-	credit(Flow, f, asIs)
-	for level, ends := Host, f.parents; level > Network; level, ends = level-1, [2]*node{ends[0].parents[0], ends[1].parents[0]} {
-		if ends[0] == ends[1] {
-			credit(level, ends[0], enclosing)
-		} else {
-			credit(level, ends[0], asIs)
-			credit(level, ends[1], reversed)
-		}
-	}
-	credit(Network, &t.root, networkView(f))
+	t.credit(f, in, out, asIs, current)
+	ends, subnets := t.hostsOf(f), t.tables[Subnet].nodes
+	t.creditEnds(ends[0], ends[1], in, out, current)
+	t.creditEnds(&subnets[ends[0].parents[0]], &subnets[ends[1].parents[0]], in, out, current)
+	t.credit(t.root(), in, out, networkView(ends), current)
 }
 
-// eachAncestor visits the hosts and subnets of a flow and the network, each once.
-func (t *Tree) eachAncestor(f *node, visit func(*node, viewpoint)) {
-	subnets := [2]*node{f.parents[0].parents[0], f.parents[1].parents[0]}
-	for _, ends := range [...][2]*node{f.parents, subnets} {
-		if ends[0] == ends[1] {
-			visit(ends[0], enclosing)
-		} else {
-			visit(ends[0], asIs)
-			visit(ends[1], reversed)
-		}
+func (t *Tree) creditEnds(first, second *node, in, out Counter, current bool) {
+	if first == second {
+		t.credit(first, in, out, enclosing, current)
+		return
 	}
-	visit(&t.root, networkView(f))
+	t.credit(first, in, out, asIs, current)
+	t.credit(second, out, in, asIs, current)
 }
 
-// networkView says how a flow's traffic looks to the network.
-func networkView(f *node) viewpoint {
-	switch [2]hosts.Scope{f.parents[0].scope, f.parents[1].scope} {
-	case [2]hosts.Scope{hosts.Local, hosts.Outside}:
-		return asIs
-	case [2]hosts.Scope{hosts.Outside, hosts.Local}:
-		return reversed
-	default:
-		return enclosing
+func (t *Tree) credit(n *node, in, out Counter, from viewpoint, current bool) {
+	seenNow := n.lastSeen == t.now
+	if n.young && !(seenNow && current) {
+		if n.lastSeen+RateWindow > t.now && n.total != (Split{}) {
+			*t.beginSecond(n, n.lastSeen) = n.total
+		}
+		n.young = false
+	}
+	if !seenNow {
+		n.heat, n.lastSeen = n.heatAt(t.now), t.now
+	}
+	n.heat += in.Bytes + out.Bytes
+	n.total.count(in, out, from)
+	if !current || n.young {
+		return
+	}
+	if e := t.recents.at(n.recent); seenNow && t.recents.holds(n.recent) && e.until == t.now+RateWindow {
+		e.traffic.count(in, out, from)
+	} else {
+		t.beginSecond(n, t.now).count(in, out, from)
 	}
 }

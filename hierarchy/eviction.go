@@ -1,54 +1,139 @@
 package hierarchy
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/flowhall/flowhall/hosts"
 )
 
-// victims returns the quarter of the table that is least worth keeping.
+// evict drops nodes of a level until so many more are within its limit.
+func (t *Tree) evict(level Level, more int) {
+	for table := &t.tables[level]; table.size+more > table.limit; {
+		t.dropAll(level, t.judge.victims(table, t.now))
+	}
+}
+
+// A judge picks the nodes to evict. It only keeps its memory.
+type judge struct {
+	worth, shuffled []uint64
+	local           []bool
+}
+
+// victims marks, by place, the quarter of a table that is least worth keeping.
 //
 // The hottest quarter always stays, so a flood neither pushes out what is heavy
 // nor keeps it out. Next stay local nodes that have sent something, the longest
 // known first, so forged local addresses displace only each other. Of the rest
 // the coldest go, and among equals the oldest.
-func (t *table) victims(now int64) []*node {
+func (j *judge) victims(t *table, now int64) []bool {
 	const (
 		localWorth = 1 << 62
 		heavyWorth = 1 << 63
 	)
-	nodes, worth := make([]*node, 0, t.size), make([]uint64, 0, t.size)
-	for n := range t.all() {
-		nodes, worth = append(nodes, n), append(worth, n.heatAt(now))
+	j.worth, j.local = slices.Grow(j.worth[:0], t.size), slices.Grow(j.local[:0], t.size)
+	for _, n := range t.all() {
+		j.worth = append(j.worth, n.heatAt(now))
+		j.local = append(j.local, n.scope == hosts.Local && n.total[Out].Packets+n.total[Within].Packets > 0)
 	}
-	quarter := max(len(nodes)/4, 2)
-	notHeavy := nthSmallest(worth, len(nodes)-quarter)
-	for i, n := range nodes {
+	quarter := max(t.size/4, 2)
+	notHeavy := j.nthSmallest(t.size - quarter)
+	for i, heat := range j.worth {
 		switch {
-		case worth[i] > notHeavy:
-			worth[i] = heavyWorth
-		case n.scope == hosts.Local && n.total[Out].Packets+n.total[Within].Packets > 0:
-			worth[i] = heavyWorth - 1 - n.serial
+		case heat > notHeavy:
+			j.worth[i] = heavyWorth
+		case j.local[i]:
+			j.worth[i] = heavyWorth - 1 - uint64(i)
 		default:
-			worth[i] = min(worth[i], localWorth)
+			j.worth[i] = min(heat, localWorth)
 		}
 	}
 
-	threshold := nthSmallest(worth, quarter)
-	var below, equal []*node
-	for i, n := range nodes {
-		if worth[i] < threshold {
-			below = append(below, n)
-		} else if worth[i] == threshold {
-			equal = append(equal, n)
+	threshold, equals := j.nthSmallest(quarter), quarter
+	for _, worth := range j.worth {
+		if worth < threshold {
+			equals--
 		}
 	}
-	return append(below, equal[:quarter-len(below)]...)
+	doomed, i := make([]bool, len(t.nodes)), 0
+	for at := range t.all() {
+		if doomed[at] = j.worth[i] < threshold; j.worth[i] == threshold && equals > 0 {
+			doomed[at], equals = true, equals-1
+		}
+		i++
+	}
+	return doomed
 }
 
-// nthSmallest counts from 1.
-func nthSmallest(values []uint64, n int) uint64 {
-	sorted := slices.Clone(values)
-	slices.Sort(sorted)
-	return sorted[n-1]
+// nthSmallest counts the worths from 1. It is quickselect, whose result does not
+// depend on its random pivots; sorting takes a tenth of a flood's time.
+func (j *judge) nthSmallest(n int) uint64 {
+	j.shuffled = slices.Grow(j.shuffled[:0], len(j.worth))
+	for values := j.worth; ; {
+		pivot, below, notAbove := values[rand.IntN(len(values))], 0, 0
+		for _, value := range values {
+			if value < pivot {
+				below++
+			}
+			if value <= pivot {
+				notAbove++
+			}
+		}
+		low, high := uint64(0), pivot-1
+		if n > notAbove {
+			n, low, high = n-notAbove, pivot+1, 1<<64-1
+		} else if n > below {
+			return pivot
+		}
+		kept := j.shuffled[:0]
+		for _, value := range values {
+			if low <= value && value <= high {
+				kept = append(kept, value)
+			}
+		}
+		values = kept
+	}
+}
+
+// dropAll removes the nodes of a level that are marked, and all below them.
+func (t *Tree) dropAll(level Level, doomed []bool) {
+	for at, isDoomed := range doomed {
+		if isDoomed && t.tables[level].nodes[at].members > 0 {
+			below := &t.tables[level+1]
+			orphaned := make([]bool, len(below.nodes))
+			for at, child := range below.all() {
+				orphaned[at] = doomed[child.parents[0]] || doomed[child.parents[1]]
+			}
+			t.dropAll(level+1, orphaned)
+			break
+		}
+	}
+	for at, isDoomed := range doomed {
+		if isDoomed {
+			t.drop(ref{level, place(at)})
+		}
+	}
+}
+
+// drop removes a node without children. Its parents keep its traffic: a host's
+// others are what its flows do not explain, and the rest keep a sum of theirs.
+func (t *Tree) drop(r ref) {
+	n, table, above := t.node(r), &t.tables[r.level], &t.tables[r.level-1]
+	if r.level == Flow {
+		t.orphanHolds(r.place)
+		t.connect(n, -1)
+	} else {
+		others := above.others.at(n.parents[0])
+		if *others == nil {
+			*others = new(meter)
+		}
+		(*others).total.add(n.total)
+		for second, traffic := range t.recents.of(n, t.now) {
+			(*others).second(second).add(*traffic)
+		}
+		above.nodes[n.parents[0]].members--
+	}
+	n.name.form, table.due.seconds[r.place] = dropped, never
+	table.size--
+	t.version++
 }

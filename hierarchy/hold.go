@@ -8,22 +8,20 @@ import (
 	"github.com/flowhall/flowhall/ingest/flow"
 )
 
-// exported is what a flow knows from exporters' records.
+// A hold is the rate of one direction of an exported flow.
 //
-// Such a record tells of a stretch of time that is over. Its bytes count at
+// An exporter's record tells of a stretch of time that is over. Its bytes count at
 // once, but its rate is bytes over duration, held for that long. The flow and
 // its ancestors each keep the sum of the rates held in them, so a hold costs
 // one addition and one subtraction, however long it lasts.
-type exported struct {
-	holds [2]hold // by part: In and Out
-	alias [2]netip.AddrPort
-}
-
 type hold struct {
 	rate        Counter // in rateUnits
 	until       int64   // 0 if there is no hold
 	first, last int64   // the seconds in which its records ran
 }
+
+// An alias is what a flow's ends are called across a NAT.
+type alias = [2]netip.AddrPort
 
 // maxSpread is the most seconds that a record is spread over beyond its own, and
 // that a flow's rate may fall behind its records.
@@ -41,33 +39,49 @@ func spreadOf(batch *flow.Batch) int64 {
 	return min(max(latest-earliest+1, 1), maxSpread)
 }
 
-// holdEnds returns when the first of the holds ends, or 0.
-func (e *exported) holdEnds() int64 {
-	if a, b := e.holds[In].until, e.holds[Out].until; a != 0 && b != 0 {
+// holdEnds returns when the first of a flow's holds ends, or 0.
+func (t *table) holdEnds(f place) int64 {
+	if int(f) >= len(t.holds) {
+		return 0
+	}
+	a, b := t.holds[f][In].until, t.holds[f][Out].until
+	if a != 0 && b != 0 {
 		return min(a, b)
 	}
-	return e.holds[In].until + e.holds[Out].until
+	return a + b
 }
 
-func (t *Tree) addExported(f *node, traffic Split, export *flow.Export, spread int64, current bool) {
+func (t *Tree) addExported(at place, in, out Counter, export *flow.Export, spread int64, current bool) {
+	flows := &t.tables[Flow]
+	f := &flows.nodes[at]
 	// The window spreads a short record enough, unless it continues a held one.
-	held := current && (max(export.End-export.Start+1, spread) > RateWindow || f.exported != nil && f.exported.holdEnds() != 0)
-	t.count(f, traffic, current && !held)
+	held := current && (max(export.End-export.Start+1, spread) > RateWindow || flows.holdEnds(at) != 0)
+	t.count(f, in, out, current && !held)
 	if export.Sampling > 1 && !f.estimated {
 		f.estimated = true
-		t.eachAncestor(f, func(n *node, _ viewpoint) { n.estimated = true })
+		t.eachAncestor(f, func(r ref, _ viewpoint) { t.node(r).estimated = true })
 	}
-	if f.exported == nil && (held || export.Alias != [2]netip.AddrPort{}) {
-		f.exported = new(exported)
+	if export.Alias[0].IsValid() || export.Alias[1].IsValid() {
+		*flows.aliases.at(at) = export.Alias
 	}
-	if export.Alias != [2]netip.AddrPort{} {
-		f.exported.alias = export.Alias
-	}
-	for part := range 2 {
-		if held && traffic[part] != (Counter{}) {
-			t.setHold(f, part, f.exported.holds[part].extended(traffic[part], export, spread, t.now))
+	for part, traffic := range [...]Counter{In: in, Out: out} {
+		if held && traffic != (Counter{}) {
+			t.setHold(at, part, flows.holds.at(at)[part].extended(traffic, export, spread, t.now))
 		}
 	}
+}
+
+// prefetchHolds does for exports what prefetch does.
+func (t *Tree) prefetchHolds(flows, hosts []int) (touched int64) {
+	for _, at := range flows {
+		touched += t.tables[Flow].holdEnds(place(at))
+	}
+	for _, at := range hosts {
+		if held := t.tables[Host].held; uint(at) < uint(len(held)) {
+			touched += int64(held[at][Out].Bytes)
+		}
+	}
+	return touched
 }
 
 // extended returns the hold after one more record. What is left of it and the
@@ -96,38 +110,55 @@ func scaled(amount uint64, part, whole int64) uint64 {
 	return quotient
 }
 
-func (t *Tree) setHold(f *node, part int, h hold) {
-	var change Split
-	change[part] = h.rate.minus(f.exported.holds[part].rate)
-	f.exported.holds[part] = h
-	t.tables[Flow].entries[f.entry].holdEnds = f.exported.holdEnds()
-	f.addHeld(change)
-	t.eachAncestor(f, func(n *node, from viewpoint) { n.addHeld(from.of(change)) })
-}
-
-func (n *node) addHeld(change Split) {
-	if n.held == nil {
-		n.held = new(Split)
+func (t *Tree) setHold(f place, part int, h hold) {
+	flows := &t.tables[Flow]
+	current := &flows.holds.at(f)[part]
+	var in, out Counter
+	if in = h.rate.minus(current.rate); part == Out {
+		in, out = out, in
 	}
-	n.held.add(change)
+	if h.until != 0 && (current.until == 0 || h.until < current.until) {
+		flows.due.bringForward(f, h.until)
+	}
+	*current = h
+	t.eachAncestor(&flows.nodes[f], func(r ref, from viewpoint) { t.tables[r.level].held.at(r.place).count(in, out, from) })
 }
 
-func (t *Tree) endHolds(f *node) {
-	for part, h := range f.exported.holds {
+// heldIn returns the sum of the rates that are held in a node.
+func (t *Tree) heldIn(r ref) Split {
+	if r.level != Flow {
+		return t.tables[r.level].held.get(r.place)
+	}
+	holds := t.tables[Flow].holds.get(r.place)
+	return Split{In: holds[In].rate, Out: holds[Out].rate}
+}
+
+// endHolds ends those of a node that are over, and returns when the next does, or 0.
+func (t *Tree) endHolds(r ref) int64 {
+	table := &t.tables[r.level]
+	if ends := table.holdEnds(r.place); ends == 0 || ends > t.now {
+		return ends
+	}
+	for part, h := range table.holds[r.place] {
 		if h.until != 0 && h.until <= t.now {
-			t.setHold(f, part, hold{})
+			t.setHold(r.place, part, hold{})
 		}
 	}
+	return table.holdEnds(r.place)
 }
 
 // orphanHolds leaves an evicted flow's held rates to the network alone.
-func (t *Tree) orphanHolds(f *node) {
-	for part, h := range f.exported.holds {
+func (t *Tree) orphanHolds(f place) {
+	flows := &t.tables[Flow]
+	if flows.holdEnds(f) == 0 {
+		return
+	}
+	for part, h := range flows.holds[f] {
 		if h.until != 0 {
 			var rate Split
 			rate[part] = h.rate
 			t.setHold(f, part, hold{})
-			t.addOrphan(h.until, networkView(f).of(rate))
+			t.addOrphan(h.until, networkView(t.hostsOf(&flows.nodes[f])).of(rate))
 		}
 	}
 }
@@ -136,16 +167,14 @@ func (t *Tree) addOrphan(until int64, rate Split) {
 	sum := t.orphans[until]
 	sum.add(rate)
 	t.orphans[until] = sum
-	t.root.addHeld(rate)
+	t.tables[Network].held.at(0).add(rate)
 }
 
 func (t *Tree) endOrphans() {
 	for until, rate := range t.orphans {
 		if until <= t.now {
 			delete(t.orphans, until)
-			for part := range rate {
-				t.root.held[part] = t.root.held[part].minus(rate[part])
-			}
+			t.tables[Network].held.at(0).subtract(rate)
 		}
 	}
 }

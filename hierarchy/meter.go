@@ -42,14 +42,29 @@ func (s *Split) add(other Split) {
 	}
 }
 
+func (s *Split) subtract(other Split) {
+	for part := range s {
+		s[part] = s[part].minus(other[part])
+	}
+}
+
+// count adds what side 0 of a flow received and sent.
+func (s *Split) count(in, out Counter, from viewpoint) {
+	if from == enclosing {
+		s[Within] = s[Within].Plus(in.Plus(out))
+		return
+	}
+	s[In^from], s[Out^from] = s[In^from].Plus(in), s[Out^from].Plus(out)
+}
+
 // A viewpoint turns a flow's traffic, which is kept as side 0 sees it, into
 // what another node sees.
 type viewpoint uint8
 
 const (
-	asIs viewpoint = iota
-	reversed
-	enclosing // both ends are in the node
+	asIs      viewpoint = iota
+	reversed            // swaps In and Out
+	enclosing           // both ends are in the node
 )
 
 func (v viewpoint) of(s Split) Split {
@@ -63,58 +78,48 @@ func (v viewpoint) of(s Split) Split {
 	}
 }
 
-// A meter keeps totals and the traffic of the last RateWindow seconds.
+// oldest returns the first second of the window that ends with now.
+func oldest(now int64) int64 { return max(now-RateWindow+1, 0) }
+
+// A meter keeps the totals and the last RateWindow seconds of dropped nodes. Its
+// seconds are cleared as it is written, so an idle one costs nothing.
 type meter struct {
 	total  Split
-	window *window // nil until there is a rate to keep
-}
-
-// A window's seconds are cleared as it is written, so an idle one costs nothing.
-type window struct {
-	newest  int64             // the last second in seconds
-	seconds [RateWindow]Split // by second modulo RateWindow
+	newest int64             // the last second in window
+	window [RateWindow]Split // by second modulo RateWindow
 }
 
 // second returns where a second is counted. It must not be before the window.
 func (m *meter) second(second int64) *Split {
-	if m.window == nil {
-		m.window = &window{newest: second}
+	for stale := max(m.newest, second-RateWindow) + 1; stale <= second; stale++ {
+		m.window[stale%RateWindow] = Split{}
 	}
-	w := m.window
-	for stale := max(w.newest, second-RateWindow) + 1; stale <= second; stale++ {
-		w.seconds[stale%RateWindow] = Split{}
-	}
-	w.newest = max(w.newest, second)
-	return &w.seconds[second%RateWindow]
+	m.newest = max(m.newest, second)
+	return &m.window[second%RateWindow]
 }
 
-// oldest returns the first second of the window that ends with now.
-func oldest(now int64) int64 { return max(now-RateWindow+1, 0) }
-
-// seconds yields what was counted in the window that ends with now.
+// seconds yields what was counted in the window that ends with now, newest first.
 func (m *meter) seconds(now int64) iter.Seq2[int64, *Split] {
 	return func(yield func(int64, *Split) bool) {
-		for second := oldest(now); m.window != nil && second <= m.window.newest; second++ {
-			if !yield(second, &m.window.seconds[second%RateWindow]) {
+		for second := m.newest; second >= oldest(now); second-- {
+			if !yield(second, &m.window[second%RateWindow]) {
 				return
 			}
 		}
 	}
 }
 
-// recent returns the traffic of the window that ends with now.
-func (m *meter) recent(now int64) (sum Split) {
-	for _, traffic := range m.seconds(now) {
-		sum.add(*traffic)
-	}
-	return sum
-}
+// A meterImage is a total, then the seconds from now backwards.
+type meterImage [1 + RateWindow]Split
 
-// absorb adds another meter's totals and current rates.
-func (m *meter) absorb(other *meter, from viewpoint, now int64) {
-	m.total.add(from.of(other.total))
-	for second, traffic := range other.seconds(now) {
-		m.second(second).add(from.of(*traffic))
+// seconds yields those with traffic, oldest first.
+func (image *meterImage) seconds(now int64) iter.Seq2[int64, *Split] {
+	return func(yield func(int64, *Split) bool) {
+		for second := oldest(now); second <= now; second++ {
+			if traffic := &image[1+now-second]; *traffic != (Split{}) && !yield(second, traffic) {
+				return
+			}
+		}
 	}
 }
 

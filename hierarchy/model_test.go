@@ -198,8 +198,8 @@ func TestTotalsAreConservedUnderEviction(t *testing.T) {
 					t.Fatalf("seed %d: %d %ss", seed, table.size, level)
 				}
 			}
-			if int(tree.root.connections) != tree.tables[Flow].size {
-				t.Fatalf("seed %d: %d connections", seed, tree.root.connections)
+			if int(tree.root().connections) != tree.tables[Flow].size {
+				t.Fatalf("seed %d: %d connections", seed, tree.root().connections)
 			}
 			checkConserved(t, tree, ID{})
 		})
@@ -211,7 +211,7 @@ func TestEvictionDependsOnTheDataAlone(t *testing.T) {
 	run := func() (pages []Page) {
 		drive(1, limits, 5, func(tree *Tree, _ *model) {
 			for host := range tree.tables[Host].all() {
-				pages = append(pages, tree.Page(host.id, 0, 100, Favour{}))
+				pages = append(pages, tree.Page(tree.idOf(ref{Host, host}), 0, 100, Favour{}))
 			}
 		})
 		return pages

@@ -9,82 +9,97 @@ import (
 const heatHalfLife = 16
 
 // A node is the network, a subnet, a host or a flow. It exists only while its
-// parents do.
+// parents do. It fills two cache lines, and holds no pointer.
 type node struct {
-	// Every record touches these, so they lie together.
-	parents  [2]*node // a flow has two hosts, which may be the same
-	lastSeen int64
+	total Split
 	// heat is bytes that fade. It ranks nodes for rooms and for eviction, and a
 	// parent's is never below its child's.
 	heat     uint64
-	entry    int32 // in its table
-	scope    hosts.Scope
-	tcpFlags uint8
-	opener   flow.Opener
-	meter
+	lastSeen int64
 
-	id          ID
-	serial      uint64 // order of admission; breaks every tie
-	firstSeen   int64
-	connections int32
-	estimated   bool // some of its traffic was scaled up from samples
+	name      name
+	firstSeen int64
+	parents   [2]place // in the level above; they differ only for a flow between two hosts
+	hash      uint32
+	recent    uint32 // its newest second in the Tree's recents
 
-	position [2]int32 // in each parent's children
-	children []*node
-	others   *meter // of children that expired or were evicted
+	connections int32 // flows with an end in it
+	members     int32 // children
 
-	held     *Split    // the sum of the rates that are held in it, or nil
-	exported *exported // of a flow, or nil
+	scope     hosts.Scope
+	tcpFlags  uint8
+	opener    flow.Opener
+	estimated bool // some of its traffic was scaled up from samples
+	young     bool // its total is the current traffic of one second, which the recents leave out
+}
+
+// A place is where a node stands in its table. Places are in order of admission,
+// which breaks every tie. They and pointers to nodes hold until the next change.
+type place int32
+
+const nowhere place = -1
+
+// A ref is a node of any level. The zero ref is the network.
+type ref struct {
+	level Level
+	place place
+}
+
+func (t *Tree) node(r ref) *node { return &t.tables[r.level].nodes[r.place] }
+
+func (t *Tree) root() *node { return t.node(ref{}) }
+
+func (t *Tree) hostsOf(f *node) [2]*node {
+	hosts := t.tables[Host].nodes
+	return [2]*node{&hosts[f.parents[0]], &hosts[f.parents[1]]}
 }
 
 func (n *node) heatAt(now int64) uint64 {
-	return n.heat >> uint64(now/heatHalfLife-n.lastSeen/heatHalfLife)
+	return n.heat >> (uint64(now)/heatHalfLife - uint64(n.lastSeen)/heatHalfLife)
 }
 
 // distinctParents returns the parents, each once.
-func (n *node) distinctParents() []*node {
-	if n.parents[1] == nil || n.parents[1] == n.parents[0] {
+func (n *node) distinctParents() []place {
+	if n.parents[1] == n.parents[0] {
 		return n.parents[:1]
 	}
 	return n.parents[:]
 }
 
-// seenFrom says how n's traffic looks from one of its parents.
-func (n *node) seenFrom(parent *node) viewpoint {
-	switch {
-	case n.parents[1] != parent:
+// seenFrom says how a node's traffic looks from another.
+func (t *Tree) seenFrom(r, parent ref) viewpoint {
+	switch n := t.node(r); {
+	case r.level != Flow || parent != ref{Host, n.parents[1]}:
 		return asIs
-	case n.parents[0] != parent:
+	case n.parents[0] != parent.place:
 		return reversed
 	default:
 		return enclosing
 	}
 }
 
-// attach lists n among its parents' children.
-func (n *node) attach() {
-	for side, parent := range n.distinctParents() {
-		n.position[side] = int32(len(parent.children))
-		parent.children = append(parent.children, n)
+// eachAncestor visits the hosts and subnets of a flow and the network, each once.
+func (t *Tree) eachAncestor(f *node, visit func(ref, viewpoint)) {
+	ends := t.hostsOf(f)
+	for i, pair := range [...][2]place{f.parents, {ends[0].parents[0], ends[1].parents[0]}} {
+		if level := Host - Level(i); pair[0] == pair[1] {
+			visit(ref{level, pair[0]}, enclosing)
+		} else {
+			visit(ref{level, pair[0]}, asIs)
+			visit(ref{level, pair[1]}, reversed)
+		}
 	}
+	visit(ref{}, networkView(ends))
 }
 
-// detach takes n from its parents, and leaves its traffic in their others.
-func (n *node) detach(now int64) {
-	for side, parent := range n.distinctParents() {
-		if parent.others == nil {
-			parent.others = new(meter)
-		}
-		parent.others.absorb(&n.meter, n.seenFrom(parent), now)
-
-		last := len(parent.children) - 1
-		moved, movedSide := parent.children[last], 0
-		if moved.parents[0] != parent {
-			movedSide = 1
-		}
-		moved.position[movedSide] = n.position[side]
-		parent.children[n.position[side]] = moved
-		parent.children[last] = nil
-		parent.children = parent.children[:last]
+// networkView says how the traffic between two hosts looks to the network.
+func networkView(ends [2]*node) viewpoint {
+	switch first, second := ends[0].scope, ends[1].scope; {
+	case first == hosts.Local && second == hosts.Outside:
+		return asIs
+	case first == hosts.Outside && second == hosts.Local:
+		return reversed
+	default:
+		return enclosing
 	}
 }

@@ -26,45 +26,52 @@ type Favour struct {
 
 const standingFactor = 4
 
-// A ranking is a Favour by node: the rank of a first one, or 0 for one that stands.
-type ranking map[*node]uint64
+// A ranking is a Favour by place: the rank of a first one, or 0 for one that stands.
+type ranking map[place]uint64
 
-func (t *Tree) rankingOf(favour Favour) ranking {
+// rankingOf ranks the nodes of one level.
+func (t *Tree) rankingOf(favour Favour, level Level) ranking {
 	r := make(ranking, len(favour.First)+len(favour.Standing))
+	note := func(id ID, rank uint64) {
+		if found, tracked := t.find(id); tracked && found.level == level {
+			r[found.place] = rank
+		}
+	}
 	for _, id := range favour.Standing {
-		r[t.find(id)] = 0
+		note(id, 0)
 	}
 	for i, id := range favour.First {
-		r[t.find(id)] = math.MaxUint64 - uint64(i)
+		note(id, math.MaxUint64-uint64(i))
 	}
 	return r
 }
 
 // A rank orders children by recent traffic, and then by age.
 type rank struct {
-	heat uint64
-	node *node
+	heat  uint64
+	place place
 }
 
-func (r ranking) of(n *node, heat uint64) rank {
+func (r ranking) of(p place, heat uint64) rank {
 	heat = min(heat, math.MaxUint64/(2*standingFactor))
-	if fixed, favoured := r[n]; favoured {
+	if fixed, favoured := r[p]; favoured {
 		heat = max(fixed, standingFactor*heat+1)
 	}
-	return rank{heat, n}
+	return rank{heat, p}
 }
 
 func (r rank) compare(other rank) int {
 	if r.heat != other.heat {
 		return cmp.Compare(other.heat, r.heat)
 	}
-	return cmp.Compare(r.node.serial, other.node.serial)
+	return cmp.Compare(r.place, other.place)
 }
 
 // Has reports whether child is tracked, and in parent.
 func (t *Tree) Has(parent, child ID) bool {
-	c, p := t.find(child), t.find(parent)
-	return c != nil && p != nil && slices.Contains(c.distinctParents(), p)
+	c, tracked := t.find(child)
+	p, _ := t.find(parent)
+	return tracked && c.level == p.level+1 && slices.Contains(t.node(c).parents[:], p.place)
 }
 
 // silent returns those of a Favour's First that are not ranked.
@@ -84,42 +91,71 @@ func (p *Page) lead(silent []ID, skip, count int) (int, int) {
 // Page returns at most count children of a node, after the skip hottest.
 func (t *Tree) Page(parentID ID, skip, count int, favour Favour) (page Page) {
 	skip, count = page.lead(favour.silent(func(id ID) bool { return t.Has(parentID, id) }), skip, count)
-	parent := t.find(parentID)
-	if parent == nil {
+	parent, tracked := t.find(parentID)
+	if !tracked || parent.level == Flow {
 		return page
 	}
-	if parent.others != nil {
-		page.Others.Total, page.Others.Rate.scaled = parent.others.total, t.rateOf(parent.others, nil)
-	}
-	if page.Others.Estimated = parent.estimated; parent == &t.root {
-		for _, rate := range t.orphans {
-			page.Others.Rate.scaled.add(enclosing.of(rate))
+	level, others := parent.level+1, &page.Others
+	others.Estimated = t.node(parent).estimated
+	passOver := func(at place) {
+		child := &t.tables[level].nodes[at]
+		others.Connections, others.Members = others.Connections+int(child.connections), others.Members+1
+		if level != Flow {
+			others.Total.add(child.total)
+			others.Rate.scaled.add(t.rateOf(ref{level, at}))
 		}
 	}
-	ranks := t.rankingOf(favour)
-	rankOf := func(child *node) rank { return ranks.of(child, child.heatAt(t.now)) }
-	leaders := hottest(parent.children, skip+count, rankOf, func(child *node) {
-		from := child.seenFrom(parent)
-		page.Others.Total.add(from.of(child.total))
-		page.Others.Rate.scaled.add(from.of(t.rateOf(&child.meter, child.held)))
-		page.Others.Connections += int(child.connections)
-		page.Others.Members++
-	})
+	leaders := hottest(t.children(parent), skip+count, t.ranker(favour, level), passOver)
 	for _, leader := range leaders[min(skip, len(leaders)):] {
-		page.Members = append(page.Members, t.read(leader.node, parent))
+		page.Members = append(page.Members, t.read(ref{level, leader.place}, parent))
+	}
+	if level == Flow {
+		others.Total, others.Rate.scaled = t.allBut(parent, leaders)
+	} else {
+		t.addDropped(others, parent)
 	}
 	return page
 }
 
+func (t *Tree) ranker(favour Favour, level Level) func(place) rank {
+	ranks, nodes := t.rankingOf(favour, level), t.tables[level].nodes
+	return func(at place) rank { return ranks.of(at, nodes[at].heatAt(t.now)) }
+}
+
+// allBut returns a host's traffic without that of some of its flows.
+func (t *Tree) allBut(host ref, flows []rank) (total, rate Split) {
+	total, rate = t.node(host).total, t.rateOf(host)
+	for _, leader := range flows {
+		f := ref{Flow, leader.place}
+		from := t.seenFrom(f, host)
+		total.subtract(from.of(t.node(f).total))
+		rate.subtract(from.of(t.rateOf(f)))
+	}
+	return total, rate
+}
+
+// addDropped adds what has expired in or was evicted from the network or a subnet.
+func (t *Tree) addDropped(others *Reading, parent ref) {
+	if m := t.tables[parent.level].others.get(parent.place); m != nil {
+		others.Total.add(m.total)
+		others.Rate.scaled.add(t.meanOf(m.seconds(t.now)))
+	}
+	if parent.level == Network {
+		for _, rate := range t.orphans {
+			others.Rate.scaled.add(enclosing.of(rate))
+		}
+	}
+}
+
 // hottest returns the first n nodes by rank and passes over the rest. It sorts
 // only what beats the nth so far, which keeps a flood's victim cheap to show.
-func hottest(nodes []*node, n int, rankOf func(*node) rank, passOver func(*node)) []rank {
+func hottest(nodes []place, n int, rankOf func(place) rank, passOver func(place)) []rank {
 	var leaders []rank
 	trimmed := false
 	trim := func() {
 		slices.SortFunc(leaders, rank.compare)
 		for ; len(leaders) > n; trimmed = true {
-			passOver(leaders[len(leaders)-1].node)
+			passOver(leaders[len(leaders)-1].place)
 			leaders = leaders[:len(leaders)-1]
 		}
 	}
@@ -140,10 +176,12 @@ func (t *Tree) Position(child, parent ID, favour Favour) (int, bool) {
 	if !t.Has(parent, child) {
 		return 0, false
 	}
-	ranks, c := t.rankingOf(favour), t.find(child)
-	own, position := ranks.of(c, c.heatAt(t.now)), len(favour.silent(func(id ID) bool { return t.Has(parent, id) }))
-	for _, sibling := range t.find(parent).children {
-		if ranks.of(sibling, sibling.heatAt(t.now)).compare(own) < 0 {
+	c, _ := t.find(child)
+	p, _ := t.find(parent)
+	rankOf := t.ranker(favour, c.level)
+	own, position := rankOf(c.place), len(favour.silent(func(id ID) bool { return t.Has(parent, id) }))
+	for _, sibling := range t.children(p) {
+		if rankOf(sibling).compare(own) < 0 {
 			position++
 		}
 	}

@@ -1,6 +1,7 @@
 package hierarchy
 
 import (
+	"iter"
 	"net/netip"
 
 	"github.com/flowhall/flowhall/hosts"
@@ -30,52 +31,55 @@ type Reading struct {
 
 // SubnetOf returns the subnet that a host is counted in.
 func (t *Tree) SubnetOf(host ID) ID {
-	if n := t.find(host); n != nil {
-		return n.parents[0].id
+	if r, tracked := t.find(host); tracked && r.level == Host {
+		return t.idOf(ref{Subnet, t.node(r).parents[0]})
 	}
-	subnet, _ := t.subnetOf(host)
-	return subnet
+	return SubnetHolding(host, t.directory)
 }
 
 // Read returns a node's state as seen from a parent, which decides a flow's
 // directions. For a node that is not tracked it returns zeros and false.
 func (t *Tree) Read(id, parent ID) (Reading, bool) {
-	n := t.find(id)
-	if n == nil {
+	r, tracked := t.find(id)
+	if !tracked {
 		return Reading{ID: id}, false
 	}
-	return t.read(n, t.find(parent)), true
+	from, _ := t.find(parent)
+	return t.read(r, from), true
 }
 
-func (t *Tree) find(id ID) *node { return t.tables[id.level].find(id) }
-
-// rateOf returns a meter's rate and what is held, which may be nil, in rateUnits.
-func (t *Tree) rateOf(m *meter, held *Split) Split {
-	rate, scale := m.recent(t.now), uint64(rateUnits/min(RateWindow, t.now-t.root.firstSeen+1))
-	for part, c := range rate {
-		rate[part] = Counter{c.Packets * scale, c.Bytes * scale}
-	}
-	if held != nil {
-		rate.add(*held)
+// rateOf returns a node's rate with what is held in it, in rateUnits.
+func (t *Tree) rateOf(r ref) Split {
+	rate := t.heldIn(r)
+	if n := t.node(r); n.lastSeen+RateWindow > t.now {
+		rate.add(t.meanOf(t.recents.of(n, t.now)))
 	}
 	return rate
 }
 
-func (t *Tree) read(n, parent *node) Reading {
-	r, from := Reading{ID: n.id, Estimated: n.estimated}, asIs
-	r.Scope = n.scope
-	if n.id.level == Flow {
-		from, r.Scope = n.seenFrom(parent), n.parents[1].scope
-		if from == reversed {
-			r.Scope = n.parents[0].scope
+// meanOf returns the rate of the window's seconds, in rateUnits.
+func (t *Tree) meanOf(seconds iter.Seq2[int64, *Split]) (rate Split) {
+	scale := uint64(rateUnits / min(RateWindow, t.now-t.root().firstSeen+1))
+	for _, traffic := range seconds {
+		for part, c := range traffic {
+			rate[part] = rate[part].Plus(Counter{c.Packets * scale, c.Bytes * scale})
 		}
 	}
-	r.Total, r.Rate.scaled = from.of(n.total), from.of(t.rateOf(&n.meter, n.held))
-	r.Connections, r.Members = int(n.connections), len(n.children)
-	r.FirstSeen, r.LastSeen = n.firstSeen, n.lastSeen
-	r.Opener, r.TCPFlags = n.opener, n.tcpFlags
-	if n.exported != nil {
-		r.Alias = n.exported.alias
+	return rate
+}
+
+func (t *Tree) read(r, parent ref) Reading {
+	n, from := t.node(r), t.seenFrom(r, parent)
+	reading := Reading{
+		ID: t.idOf(r), Scope: n.scope, Total: from.of(n.total), Rate: Rate{from.of(t.rateOf(r))}, Estimated: n.estimated,
+		Connections: int(n.connections), Members: int(n.members), FirstSeen: n.firstSeen, LastSeen: n.lastSeen,
 	}
-	return r
+	if r.level == Flow {
+		ends := t.hostsOf(n)
+		if reading.Scope = ends[1].scope; from == reversed {
+			reading.Scope = ends[0].scope
+		}
+		reading.Opener, reading.TCPFlags, reading.Alias = n.opener, n.tcpFlags, t.tables[Flow].aliases.get(r.place)
+	}
+	return reading
 }

@@ -4,14 +4,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"math/bits"
 	"net/netip"
 
 	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
 )
-
-// maxNumber leaves times and serials space to grow.
-const maxNumber = math.MaxInt64 / 2
 
 var errSnapshot = errors.New("the snapshot of the hierarchy is malformed")
 
@@ -21,17 +19,22 @@ func Restore(snapshot []byte, limits Limits, directory *hosts.Directory) (*Tree,
 	if t.directory, t.started = directory, len(snapshot) > 0; !t.started {
 		return t, nil
 	}
-	r := snapshotReader{sectionReader: sectionReader{rest: snapshot}}
+	r := snapshotReader{Tree: t, sectionReader: sectionReader{rest: snapshot}}
 	r.next()
-	t.now, t.admitted = int64(r.get(miscColumn, maxNumber)), r.get(miscColumn, maxNumber)
+	t.now = int64(r.get(miscColumn, maxSecond))
 	for range r.get(miscColumn, uint64(len(r.columns[miscColumn]))) {
 		t.addOrphan(t.now+int64(r.get(miscColumn, math.MaxUint32)), Split{r.getCounter(), r.getCounter(), r.getCounter()})
 	}
-	r.now = t.now
-	r.node(&t.root)
+	r.getNode(ref{})
 	for level := Subnet; level <= Flow && !r.failed; level++ {
 		r.next()
-		t.restoreLevel(&r, level)
+		count := int(r.get(miscColumn, uint64(min(t.tables[level].limit, len(r.columns[heatColumn])))))
+		t.makeRoom(level, count)
+		for ; count > 0 && !r.failed; count-- {
+			if at := r.getIdentity(level); !r.failed {
+				r.getNode(ref{level, at})
+			}
+		}
 	}
 	if r.finish(); r.failed || len(r.rest) > 0 {
 		return nil, errSnapshot
@@ -39,129 +42,123 @@ func Restore(snapshot []byte, limits Limits, directory *hosts.Directory) (*Tree,
 	return t, nil
 }
 
-func (t *Tree) restoreLevel(r *snapshotReader, level Level) {
-	table := &t.tables[level]
-	count := int(r.get(miscColumn, uint64(min(table.limit, len(r.columns[serialColumn])))))
-	table.reserve(count)
-	table.entries, r.serial = make([]entry, 0, count+count/2), 0
-	for range count {
-		n := r.identity(level, t.tables[level-1].entries)
-		r.node(n)
-		if r.check(table.find(n.id) == nil); r.failed {
-			return
-		}
-		n.attach()
-		table.insert(n)
-		if level == Host && n.others != nil {
-			n.absorb(n.others, asIs, t.now)
-		} else if level == Flow {
-			t.restoreSums(n)
-		}
-	}
-}
-
-// restoreSums adds a flow to the sums that a snapshot leaves out.
-func (t *Tree) restoreSums(f *node) {
-	t.connect(f)
-	for _, host := range f.distinctParents() {
-		host.absorb(&f.meter, f.seenFrom(host), t.now)
-	}
-	if f.exported != nil {
-		holds := f.exported.holds
-		f.exported.holds = [2]hold{}
-		for part, h := range holds {
-			t.setHold(f, part, h)
-		}
-	}
-}
-
 type snapshotReader struct {
+	*Tree
 	sectionReader
-	now    int64
-	serial uint64 // of the node before
 }
 
-func (r *snapshotReader) parent(c column, parents []entry) *node {
-	if r.check(len(parents) > 0); r.failed {
-		return new(node)
+// getIdentity admits the next node, unless it fails.
+func (r *snapshotReader) getIdentity(level Level) place {
+	if r.check(r.tables[level-1].size > 0); r.failed {
+		return nowhere
+	} else if level == Flow {
+		return r.getFlow()
 	}
-	return parents[r.get(c, uint64(len(parents)-1))].node
-}
-
-func (r *snapshotReader) identity(level Level, parents []entry) *node {
-	n := new(node)
-	switch level {
-	case Subnet:
-		addr, kind := r.getAddr(), r.getBytes(kindColumn, 2)
+	var n name
+	var parent place
+	var scope hosts.Scope
+	if addr := r.getAddr(); level == Subnet {
+		kind := r.getBytes(kindColumn, 2)
 		prefix := netip.PrefixFrom(addr, int(kind[0]))
 		site, as := flow.Site(r.get(miscColumn, math.MaxUint32)), uint32(r.get(miscColumn, math.MaxUint32))
-		if n.id = SubnetID(site, prefix); as != 0 {
-			n.id = ASID(site, as)
+		if n, scope = subnetName(SubnetID(site, prefix)), hosts.Scope(kind[1]); as != 0 {
+			n = subnetName(ASID(site, as))
 		}
-		n.scope, n.parents[0] = hosts.Scope(kind[1]), parents[0].node
 		r.check(prefix.IsValid() == (as == 0))
-	case Host:
-		n.scope, n.parents[0] = hosts.Scope(r.getBytes(kindColumn, 1)[0]), r.parent(parentColumn, parents)
-		n.id = HostID(n.parents[0].id.key.Site, r.getAddr())
-		r.check(n.id.Addr().IsValid() && n.parents[0].id.Holds(n.id))
-	default:
-		kind, key := r.getBytes(kindColumn, 3), &n.id.key
-		for side := range n.parents {
-			n.parents[side] = r.parent(parentColumn+column(side), parents)
-			key.Addr[side], key.Port[side] = n.parents[side].id.Addr(), binary.BigEndian.Uint16(r.getBytes(portColumn+column(side), 2))
-		}
-		n.id.level, key.Site, key.Protocol = Flow, n.parents[0].id.key.Site, flow.Protocol(kind[0])
-		n.tcpFlags, n.opener = kind[1], flow.Opener{Side: kind[2] & 1, Evidence: flow.Evidence(kind[2] >> 1)}
+	} else {
+		scope, parent = hosts.Scope(r.getBytes(kindColumn, 1)[0]), r.getParent(parentColumn, Subnet)
+		subnet := &r.node(ref{Subnet, parent}).name
+		n = hostName(subnet.site, addr)
+		r.check(addr.IsValid() && subnet.subnet().Holds(HostID(subnet.site, addr)))
 	}
-	return n
+	hash := n.hash()
+	r.check(r.tables[level].find(&n, hash) == nowhere)
+	return r.admit(level, &n, hash, scope, parent)
 }
 
-func (r *snapshotReader) node(n *node) {
+func (r *snapshotReader) getParent(c column, level Level) place {
+	return place(r.get(c, uint64(r.tables[level].size-1)))
+}
+
+func (r *snapshotReader) getFlow() place {
+	var g target
+	var ends [2]place
+	kind := r.getBytes(kindColumn, 3)
+	key := flow.Key{Protocol: flow.Protocol(kind[0])}
+	for side := range ends {
+		ends[side] = r.getParent(parentColumn+column(side), Host)
+		host := r.node(ref{Host, ends[side]})
+		g.hosts[side], g.hostHashes[side] = host.name, host.hash
+		key.Port[side] = binary.BigEndian.Uint16(r.getBytes(portColumn+column(side), 2))
+	}
+	g.flow = flowName(&key)
+	g.hash = g.flow.hashBetween(g.hostHashes[0], g.hostHashes[1])
+	r.check(g.hosts[0].site == g.hosts[1].site && r.findFlow(&g) == nowhere)
+	at, f := r.tables[Flow].add(&g.flow, g.hash, r.now)
+	f.parents, f.tcpFlags, f.opener = ends, kind[1], flow.Opener{Side: kind[2] & 1, Evidence: flow.Evidence(kind[2] >> 1)}
+	r.connect(f, 1)
+	return at
+}
+
+func (r *snapshotReader) getNode(at ref) {
+	n, table := r.node(at), &r.tables[at.level]
 	flags := r.get(miscColumn, isEstimated|hasExported)
-	r.serial += r.get(serialColumn, maxNumber)
-	n.estimated, n.serial, n.heat = flags&isEstimated != 0, r.serial, r.get(heatColumn, math.MaxUint64)
+	n.estimated, n.heat = flags&isEstimated != 0, r.get(heatColumn, math.MaxUint64)
 	n.firstSeen = r.now - int64(r.get(ageColumn, uint64(r.now)))
 	n.lastSeen = n.firstSeen + int64(r.get(lifeColumn, uint64(r.now-n.firstSeen)))
-	if flags&hasExported != 0 {
-		r.check(n.id.level == Flow)
-		n.exported = r.exported()
+	table.due.bringForward(at.place, n.lastSeen+table.idle)
+	if r.check(flags&hasExported == 0 || at.level == Flow); flags&hasExported != 0 && !r.failed {
+		r.getExported(at.place)
 	}
-	if n.id.level != Host {
-		r.meter(&n.meter, r.mask())
+	var image meterImage
+	hasSeconds := r.getImage(&image)
+	n.total, n.young = image[0], false
+	if hasSeconds {
+		r.setSeconds(n, &image)
 	}
-	if n.id.level == Flow {
+	if at.level >= Host {
 		return
 	}
-	if mask := r.mask(); mask != 0 {
-		n.others = new(meter)
-		r.meter(n.others, mask)
+	if image = (meterImage{}); r.getImage(&image) || image[0] != (Split{}) {
+		others := &meter{total: image[0]}
+		for second, traffic := range image.seconds(r.now) {
+			*others.second(second) = *traffic
+		}
+		*table.others.at(at.place) = others
 	}
 }
 
-func (r *snapshotReader) exported() *exported {
-	e := new(exported)
-	for i := range e.holds {
-		e.alias[i] = netip.AddrPortFrom(r.getAddr(), uint16(r.get(miscColumn, math.MaxUint16)))
+func (r *snapshotReader) setSeconds(n *node, image *meterImage) {
+	for second, traffic := range image.seconds(r.now) {
+		if r.check(second <= n.lastSeen); second == n.lastSeen && n.recent == 0 && *traffic == n.total {
+			n.young = true
+		} else {
+			*r.beginSecond(n, second) = *traffic
+		}
+	}
+}
+
+func (r *snapshotReader) getExported(f place) {
+	var across alias
+	for part := range across {
+		across[part] = netip.AddrPortFrom(r.getAddr(), uint16(r.get(miscColumn, math.MaxUint16)))
 		if left := int64(r.get(miscColumn, math.MaxUint32)); left > 0 {
 			last := r.now - int64(r.get(miscColumn, math.MaxUint64))
-			e.holds[i] = hold{until: r.now + left, last: last, first: last - int64(r.get(miscColumn, math.MaxUint64)), rate: r.getCounter()}
+			r.setHold(f, part, hold{until: r.now + left, last: last, first: last - int64(r.get(miscColumn, math.MaxUint64)), rate: r.getCounter()})
 		}
 	}
-	return e
+	if across != (alias{}) {
+		*r.tables[Flow].aliases.at(f) = across
+	}
 }
 
-func (r *snapshotReader) mask() uint64 { return r.get(maskColumn, 1<<imageCounters-1) }
-
-func (r *snapshotReader) meter(m *meter, mask uint64) {
-	var image meterImage
-	for i := 0; mask>>i != 0; i++ {
-		if mask>>i&1 != 0 {
-			*image.counter(i) = r.getCounter()
-		}
+// getImage fills a blank image, and reports whether it has more than a total.
+func (r *snapshotReader) getImage(image *meterImage) (hasSeconds bool) {
+	const parts = len(Split{})
+	mask := r.get(maskColumn, 1<<(len(meterImage{})*parts)-1)
+	for left := mask; left != 0; left &= left - 1 {
+		bit := bits.TrailingZeros64(left)
+		image[bit/parts][bit%parts] = r.getCounter()
 	}
-	if m.total = image[0]; mask>>len(Split{}) != 0 {
-		for second := oldest(r.now); second <= r.now; second++ {
-			*m.second(second) = image[1+r.now-second]
-		}
-	}
+	return mask>>parts != 0
 }

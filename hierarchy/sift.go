@@ -10,8 +10,11 @@ import (
 type picked [2]bool
 
 func (t *Tree) pick(picker *filter.Filter, f *node) picked {
+	if picker == nil {
+		return picked{true, true}
+	}
 	total := f.total.Sum()
-	return picker.Match(&filter.Flow{Key: f.id.key, Opener: f.opener.Side, Packets: total.Packets, Bytes: total.Bytes}, t.directory)
+	return picker.Match(&filter.Flow{Key: t.keyOf(f), Opener: f.opener.Side, Packets: total.Packets, Bytes: total.Bytes}, t.directory)
 }
 
 // of returns the picked part of a flow's traffic.
@@ -48,45 +51,46 @@ func (s *share) into(r Reading) Reading {
 // also returns all that it picks in the node. It looks at each of those flows. A
 // member of which nothing is picked has no Connections.
 func (t *Tree) Sift(parentID ID, skip, count int, favour Favour, picker *filter.Filter) (page Page, all Reading) {
-	parent := t.find(parentID)
+	parent, tracked := t.find(parentID)
 	var whole, rest share
-	var children []*node
-	shares := map[*node]*share{}
-	if parent != nil {
-		for f := range t.flowsBelow(parent, math.MinInt64) {
-			sides := t.pick(picker, f)
-			own := share{total: sides.of(f.total), flows: 1}
-			if sides == (picked{}) || sides != (picked{true, true}) && own.total == (Split{}) {
-				continue
-			}
-			own.rate, own.heat = sides.of(t.rateOf(&f.meter, f.held)), f.heatAt(t.now)
-			t.eachAncestor(f, func(n *node, from viewpoint) {
-				if n == parent {
-					whole.add(&own, from)
-				}
-				if n == parent && n.id.level == Host {
-					n = f
-				} else if n.parents[0] != parent {
-					return
-				}
-				if shares[n] == nil {
-					shares[n], children = new(share), append(children, n)
-				}
-				shares[n].add(&own, from)
-			})
+	var children []place
+	level, shares := min(parent.level+1, Flow), map[place]*share{}
+	for at, f := range t.flowsBelow(parent, math.MinInt64) {
+		sides := t.pick(picker, f)
+		own := share{total: sides.of(f.total), flows: 1}
+		if sides == (picked{}) || sides != (picked{true, true}) && own.total == (Split{}) {
+			continue
 		}
+		own.rate, own.heat = sides.of(t.rateOf(ref{Flow, at})), f.heatAt(t.now)
+		t.eachAncestor(f, func(r ref, from viewpoint) {
+			if r == parent {
+				whole.add(&own, from)
+			}
+			if r == parent && r.level == Host {
+				r.place = at
+			} else if r.level != level || t.node(r).parents[0] != parent.place {
+				return
+			}
+			if shares[r.place] == nil {
+				shares[r.place], children = new(share), append(children, r.place)
+			}
+			shares[r.place].add(&own, from)
+		})
 	}
 
-	skip, count = page.lead(favour.silent(func(id ID) bool { return shares[t.find(id)] != nil }), skip, count)
-	ranks := t.rankingOf(favour)
-	leaders := hottest(children, skip+count, func(n *node) rank { return ranks.of(n, shares[n].heat) }, func(n *node) {
-		rest.add(shares[n], asIs)
+	skip, count = page.lead(favour.silent(func(id ID) bool {
+		r, _ := t.find(id)
+		return r.level == level && shares[r.place] != nil
+	}), skip, count)
+	ranks := t.rankingOf(favour, level)
+	leaders := hottest(children, skip+count, func(at place) rank { return ranks.of(at, shares[at].heat) }, func(at place) {
+		rest.add(shares[at], asIs)
 		page.Others.Members++
 	})
 	for _, leader := range leaders[min(skip, len(leaders)):] {
-		page.Members = append(page.Members, shares[leader.node].into(t.read(leader.node, parent)))
+		page.Members = append(page.Members, shares[leader.place].into(t.read(ref{level, leader.place}, parent)))
 	}
-	page.Others.Estimated = parent != nil && parent.estimated
+	page.Others.Estimated = tracked && t.node(parent).estimated
 	page.Others = rest.into(page.Others)
 	return page, whole.into(Reading{ID: parentID, Members: len(children), Estimated: page.Others.Estimated})
 }

@@ -12,24 +12,24 @@ func (t *Tree) AppendSnapshot(b []byte) []byte {
 	if !t.started {
 		return b
 	}
-	w := snapshotWriter{now: t.now}
-	w.put(miscColumn, uint64(t.now), t.admitted, uint64(len(t.orphans)))
+	w := snapshotWriter{Tree: t}
+	w.put(miscColumn, uint64(t.now))
+	w.put(miscColumn, uint64(len(t.orphans)))
 	for _, until := range slices.Sorted(maps.Keys(t.orphans)) {
 		w.put(miscColumn, uint64(until-t.now))
 		for _, c := range t.orphans[until] {
 			w.putCounter(c)
 		}
 	}
-	w.node(&t.root)
+	w.putNode(ref{})
 	b = w.flush(b)
 	for level := Subnet; level <= Flow; level++ {
 		table := &t.tables[level]
-		table.compact()
+		t.moves = t.tables[level-1].ordinals(t.moves)
 		w.put(miscColumn, uint64(table.size))
-		w.serial = 0
-		for n := range table.all() {
-			w.identity(n)
-			w.node(n)
+		for at, n := range table.all() {
+			w.putIdentity(level, n, t.moves)
+			w.putNode(ref{level, at})
 		}
 		b = w.flush(b)
 	}
@@ -43,88 +43,88 @@ const (
 )
 
 type snapshotWriter struct {
+	*Tree
 	sectionWriter
-	now    int64
-	serial uint64 // of the node before
 }
 
-func (w *snapshotWriter) identity(n *node) {
-	switch key := &n.id.key; n.id.level {
+// putIdentity takes the ordinals of the level above.
+func (w *snapshotWriter) putIdentity(level Level, n *node, above []place) {
+	switch level {
 	case Subnet:
-		w.putAddr(key.Addr[0])
-		w.putBytes(kindColumn, n.id.bits, byte(n.scope))
-		w.put(miscColumn, uint64(key.Site), uint64(n.id.AS()))
+		id := n.name.subnet()
+		w.putAddr(id.Addr())
+		w.putBytes(kindColumn, id.bits, byte(n.scope))
+		w.put(miscColumn, uint64(id.key.Site))
+		w.put(miscColumn, uint64(id.AS()))
 	case Host:
-		w.putAddr(key.Addr[0])
+		w.putAddr(n.name.addr())
 		w.putBytes(kindColumn, byte(n.scope))
-		w.put(parentColumn, uint64(n.parents[0].entry))
+		w.put(parentColumn, uint64(above[n.parents[0]]))
 	default:
-		w.putBytes(kindColumn, byte(key.Protocol), n.tcpFlags, byte(n.opener.Evidence)<<1|n.opener.Side&1)
-		for side, port := range key.Port {
-			w.put(parentColumn+column(side), uint64(n.parents[side].entry))
+		w.putBytes(kindColumn, byte(n.name.form), n.tcpFlags, byte(n.opener.Evidence)<<1|n.opener.Side&1)
+		for side, port := range n.name.ports() {
+			w.put(parentColumn+column(side), uint64(above[n.parents[side]]))
 			w.putBytes(portColumn+column(side), byte(port>>8), byte(port))
 		}
 	}
 }
 
-// node leaves out a host's own meter, which is the sum of its flows and others.
-func (w *snapshotWriter) node(n *node) {
+func (w *snapshotWriter) putNode(r ref) {
+	n, table := w.node(r), &w.tables[r.level]
 	var flags uint64
 	if n.estimated {
 		flags |= isEstimated
 	}
-	if n.exported != nil && *n.exported != (exported{}) {
+	if table.holdEnds(r.place) != 0 || len(table.aliases) > 0 && table.aliases.get(r.place) != (alias{}) {
 		flags |= hasExported
 	}
 	w.put(miscColumn, flags)
-	w.put(serialColumn, n.serial-w.serial)
 	w.put(heatColumn, n.heat)
 	w.put(ageColumn, uint64(w.now-n.firstSeen))
 	w.put(lifeColumn, uint64(n.lastSeen-n.firstSeen))
-	w.serial = n.serial
 	if flags&hasExported != 0 {
-		w.exported(n.exported)
+		w.putExported(table.holds.get(r.place), table.aliases.get(r.place))
 	}
-	if n.id.level != Host {
-		w.meter(&n.meter)
+	mask := w.putSplit(&n.total, 0)
+	for second, traffic := range w.recents.of(n, w.now) {
+		mask |= w.putSplit(traffic, 1+w.now-second)
 	}
-	if n.id.level != Flow {
-		w.meter(n.others)
+	if w.put(maskColumn, mask); r.level < Host {
+		w.putMeter(table.others.get(r.place))
 	}
 }
 
-func (w *snapshotWriter) exported(e *exported) {
-	for i, h := range e.holds {
-		w.putAddr(e.alias[i].Addr())
-		if w.put(miscColumn, uint64(e.alias[i].Port()), uint64(max(h.until-w.now, 0))); h.until != 0 {
-			w.put(miscColumn, uint64(w.now-h.last), uint64(h.last-h.first))
+func (w *snapshotWriter) putExported(holds [2]hold, across alias) {
+	for i, h := range holds {
+		w.putAddr(across[i].Addr())
+		w.put(miscColumn, uint64(across[i].Port()))
+		if w.put(miscColumn, uint64(max(h.until-w.now, 0))); h.until != 0 {
+			w.put(miscColumn, uint64(w.now-h.last))
+			w.put(miscColumn, uint64(h.last-h.first))
 			w.putCounter(h.rate)
 		}
 	}
 }
 
-// A meterImage is a meter's total, then its seconds from now backwards.
-type meterImage [1 + RateWindow]Split
-
-const imageCounters = len(meterImage{}) * len(Split{})
-
-func (image *meterImage) counter(i int) *Counter { return &image[i/len(Split{})][i%len(Split{})] }
-
-// meter writes a mask of the counters that are not zero, and then those.
-func (w *snapshotWriter) meter(m *meter) {
-	var image meterImage
-	if m != nil {
-		image[0] = m.total
-		for second, traffic := range m.seconds(w.now) {
-			image[1+w.now-second] = *traffic
-		}
-	}
+func (w *snapshotWriter) putMeter(m *meter) {
 	var mask uint64
-	for i := range imageCounters {
-		if c := *image.counter(i); c != (Counter{}) {
-			mask |= 1 << i
-			w.putCounter(c)
+	if m != nil {
+		mask = w.putSplit(&m.total, 0)
+		for second, traffic := range m.seconds(w.now) {
+			mask |= w.putSplit(traffic, 1+w.now-second)
 		}
 	}
 	w.put(maskColumn, mask)
+}
+
+// putSplit writes the counters that are not zero of one row of a meterImage, and
+// returns their bits of its mask.
+func (w *snapshotWriter) putSplit(s *Split, row int64) (mask uint64) {
+	for part, c := range s {
+		if c != (Counter{}) {
+			mask |= 1 << part
+			w.putCounter(c)
+		}
+	}
+	return mask << (row * int64(len(s)))
 }

@@ -17,8 +17,8 @@ func TestARestoredTreeReadsTheSame(t *testing.T) {
 				t.Fatalf("seed %d: the snapshot changed (%v)", seed, err)
 			}
 			for level := range Flow {
-				for n := range tree.tables[level].all() {
-					id := n.id
+				for at := range tree.tables[level].all() {
+					id := tree.idOf(ref{level, at})
 					got, _ := restored.Read(id, id)
 					want, _ := tree.Read(id, id)
 					if got != want || !reflect.DeepEqual(restored.Page(id, 0, 99, Favour{}), tree.Page(id, 0, 99, Favour{})) {

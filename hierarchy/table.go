@@ -1,127 +1,136 @@
 package hierarchy
 
 import (
-	"hash/maphash"
 	"iter"
 	"slices"
+
+	"github.com/flowhall/flowhall/internal/hashing"
 )
 
-// A table holds the nodes of one level, in order of admission and by ID.
+// A table holds the nodes of one level in one slice, in order of admission.
 //
-// Stepping is bound by cache misses, which a built-in map cannot overlap: with
-// one in place of this index and its prefetching, a seek in the campus workload
-// takes a fifth longer.
+// Stepping is bound by cache misses. So a dropped node only leaves a hole, all
+// holes are closed in one sweep when the slice is full, and what few nodes need
+// lies beside them. With nodes on the heap, each with a list of its children, a
+// flood takes six times as long.
 type table struct {
-	entries []entry
-	size    int // of entries that are not holes
+	nodes []node
+	size  int // of nodes that are not dropped
+	index hashing.Index
+	due   schedule
 
-	// slots is an index with linear probing, at most half full. The seed guards
-	// against chosen collisions; nothing depends on the slots' order.
-	slots []slot
-	seed  maphash.Seed
+	held    beside[Split]   // the sum of the rates that are held in a node's flows
+	holds   beside[[2]hold] // of a flow, by part: In and Out
+	aliases beside[alias]   // of a flow
+	others  beside[*meter]  // the dropped children of the network or a subnet
+
+	family family
 
 	limit int
 	idle  int64 // seconds without traffic after which a node expires
 }
 
-// An entry repeats what the scan for expiry needs of a node.
-type entry struct {
-	node     *node // nil in a hole
-	lastSeen int64
-	holdEnds int64 // when one of a flow's held rates ends, or 0
+// A beside holds a value for each node. It takes no memory until one is set.
+type beside[T any] []T
+
+func (b beside[T]) get(p place) (value T) {
+	if int(p) < len(b) {
+		return b[p]
+	}
+	return value
 }
 
-type slot struct {
-	hash uint64
-	node *node
+// at returns a pointer that holds until the next call.
+func (b *beside[T]) at(p place) *T {
+	if missing := int(p) + 1 - len(*b); missing > 0 {
+		*b = append(*b, make([]T, missing)...)
+	}
+	return &(*b)[p]
 }
 
-func (t *table) hash(id ID) uint64 { return maphash.Comparable(t.seed, id) }
+// closeHoles returns values without those of dropped nodes.
+func closeHoles[T any](values []T, moves []place) []T {
+	kept := 0
+	for from, to := range moves[:len(values)] {
+		if to != nowhere {
+			values[to], kept = values[from], int(to)+1
+		}
+	}
+	return values[:kept]
+}
 
-func (t *table) home(hash uint64) int { return int(hash & uint64(len(t.slots)-1)) }
-
-func (t *table) next(i int) int { return (i + 1) & (len(t.slots) - 1) }
-
-func (t *table) find(id ID) *node { return t.findHashed(&id, t.hash(id)) }
-
-func (t *table) findHashed(id *ID, hash uint64) *node {
-	for i := t.home(hash); ; i = t.next(i) {
-		if s := t.slots[i]; s.node == nil || s.hash == hash && s.node.id == *id {
-			return s.node
+// find returns the place of a subnet or host, or nowhere.
+func (t *table) find(n *name, hash uint32) place {
+	for probe := t.index.Probe(hash); ; {
+		if at := t.index.Next(&probe); at < 0 || t.nodes[at].name.is(n) {
+			return place(at)
 		}
 	}
 }
 
-// reserve makes the index large enough for size nodes.
-func (t *table) reserve(size int) {
-	length := max(len(t.slots), 16)
-	for length < 2*size {
-		length *= 2
-	}
-	if old := t.slots; length > len(old) {
-		t.slots = make([]slot, length)
-		for _, s := range old {
-			if s.node != nil {
-				t.index(s)
-			}
-		}
-	}
-}
-
-func (t *table) index(s slot) {
-	i := t.home(s.hash)
-	for t.slots[i].node != nil {
-		i = t.next(i)
-	}
-	t.slots[i] = s
-}
-
-// insert adds a node whose ID is new. It may move the other entries.
-func (t *table) insert(n *node) {
-	if len(t.entries) == cap(t.entries) && t.size < len(t.entries)*3/4 {
-		t.compact()
-	}
+// add returns a blank node with a name that is new. There must be room for it.
+func (t *table) add(n *name, hash uint32, now int64) (place, *node) {
+	at := len(t.nodes)
+	t.nodes = t.nodes[:at+1]
+	added := &t.nodes[at]
+	*added = node{}
+	added.name, added.hash, added.firstSeen, added.lastSeen, added.young = *n, hash, now, now, true
 	t.size++
-	t.reserve(t.size)
-	n.entry = int32(len(t.entries))
-	t.entries = append(t.entries, entry{node: n, lastSeen: n.lastSeen})
-	t.index(slot{t.hash(n.id), n})
+	t.index.Add(hash, at)
+	t.due.add(now + t.idle)
+	return place(at), added
 }
 
-// remove leaves a hole, so it may be called while entries are walked.
-func (t *table) remove(n *node) {
-	t.entries[n.entry] = entry{}
-	t.size--
-	gap := t.home(t.hash(n.id))
-	for t.slots[gap].node != n {
-		gap = t.next(gap)
-	}
-	// Move back each later slot that the gap would cut off from its home.
-	mask := len(t.slots) - 1
-	for i := t.next(gap); t.slots[i].node != nil; i = t.next(i) {
-		if (i-t.home(t.slots[i].hash))&mask >= (i-gap)&mask {
-			t.slots[gap], gap = t.slots[i], i
+// ordinals returns, in the memory of reused, each node's place if there were no
+// holes.
+func (t *table) ordinals(reused []place) []place {
+	ordinals, next := slices.Grow(reused[:0], len(t.nodes))[:len(t.nodes)], place(0)
+	for at, due := range t.due.seconds {
+		if ordinals[at] = nowhere; due != never {
+			ordinals[at], next = next, next+1
 		}
 	}
-	t.slots[gap] = slot{}
+	return ordinals
 }
 
-// compact closes the holes, after which a node's entry is its ordinal.
-func (t *table) compact() {
-	if t.size == len(t.entries) {
+// makeRoom lets a level take some more nodes. It may move those that it has.
+func (t *Tree) makeRoom(level Level, more int) {
+	table := &t.tables[level]
+	if len(table.nodes)+more <= cap(table.nodes) {
 		return
 	}
-	t.entries = slices.DeleteFunc(t.entries, func(e entry) bool { return e.node == nil })
-	for i, e := range t.entries {
-		e.node.entry = int32(i)
+	if table.size < len(table.nodes) {
+		t.closeHoles(level)
+	}
+	// A fifth is then free at least, which spreads the cost of the next sweep.
+	if need := table.size + more; need > cap(table.nodes)*4/5 {
+		room := max(min(2*need, table.limit*5/4), need, minTableSize)
+		table.nodes = append(make([]node, 0, room), table.nodes...)
+	}
+	table.index.Reset(cap(table.nodes))
+	for at := range table.nodes {
+		table.index.Add(table.nodes[at].hash, at)
+	}
+}
+
+func (t *Tree) closeHoles(level Level) {
+	table := &t.tables[level]
+	t.moves = table.ordinals(t.moves)
+	table.nodes, table.others = closeHoles(table.nodes, t.moves), closeHoles(table.others, t.moves)
+	table.held, table.holds, table.aliases = closeHoles(table.held, t.moves), closeHoles(table.holds, t.moves), closeHoles(table.aliases, t.moves)
+	table.due.closeHoles(t.moves)
+	if level < Flow {
+		for _, child := range t.tables[level+1].all() {
+			child.parents = [2]place{t.moves[child.parents[0]], t.moves[child.parents[1]]}
+		}
 	}
 }
 
 // all yields the nodes in order of admission.
-func (t *table) all() iter.Seq[*node] {
-	return func(yield func(*node) bool) {
-		for i := range t.entries {
-			if n := t.entries[i].node; n != nil && !yield(n) {
+func (t *table) all() iter.Seq2[place, *node] {
+	return func(yield func(place, *node) bool) {
+		for at, due := range t.due.seconds {
+			if due != never && !yield(place(at), &t.nodes[at]) {
 				return
 			}
 		}

@@ -10,10 +10,10 @@ type Talker struct {
 
 // Talkers returns the n local hosts that exchange most with the outside now.
 func (t *Tree) Talkers(n int) []Talker {
-	var locals []*node
-	rates := map[*node]Split{}
-	for f := range t.flowsBelow(&t.root, oldest(t.now)) {
-		if local, rate := t.crossing(f); local != nil {
+	var locals []place
+	rates := map[place]Split{}
+	for f := range t.flowsBelow(ref{}, oldest(t.now)) {
+		if local, rate := t.crossing(f); local != nowhere {
 			sum, known := rates[local]
 			if sum.add(rate); !known {
 				locals = append(locals, local)
@@ -22,22 +22,23 @@ func (t *Tree) Talkers(n int) []Talker {
 		}
 	}
 	var talkers []Talker
-	for _, leader := range hottest(locals, n, func(host *node) rank { return rank{rates[host].Sum().Bytes, host} }, func(*node) {}) {
-		host := leader.node
-		talkers = append(talkers, Talker{Host: host.id, Rate: Rate{rates[host]}, Flow: t.read(t.mainFlow(host), host)})
+	for _, leader := range hottest(locals, n, func(host place) rank { return rank{rates[host].Sum().Bytes, host} }, func(place) {}) {
+		host := ref{Host, leader.place}
+		talkers = append(talkers, Talker{Host: t.idOf(host), Rate: Rate{rates[host.place]}, Flow: t.read(t.mainFlow(host), host)})
 	}
 	return talkers
 }
 
 // crossing returns the local end of a flow with the outside and its rate as that
-// sees it, or nil if the flow is another or has no rate.
-func (t *Tree) crossing(f *node) (local *node, rate Split) {
-	from := networkView(f)
+// sees it, or nowhere if the flow is another or has no rate.
+func (t *Tree) crossing(at place) (local place, rate Split) {
+	f := &t.tables[Flow].nodes[at]
+	from := networkView(t.hostsOf(f))
 	if from == enclosing {
-		return nil, rate
+		return nowhere, rate
 	}
-	if rate = from.of(t.rateOf(&f.meter, f.held)); rate == (Split{}) {
-		return nil, rate
+	if rate = from.of(t.rateOf(ref{Flow, at})); rate == (Split{}) {
+		return nowhere, rate
 	} else if from == reversed {
 		return f.parents[1], rate
 	}
@@ -45,29 +46,29 @@ func (t *Tree) crossing(f *node) (local *node, rate Split) {
 }
 
 // mainFlow needs a host that has a crossing flow.
-func (t *Tree) mainFlow(host *node) *node {
+func (t *Tree) mainFlow(host ref) ref {
 	type peer struct {
 		bytes   uint64
 		largest rank
 	}
 	var main peer
-	peers := map[*node]peer{}
-	for f := range t.flowsBelow(host, oldest(t.now)) {
-		local, rate := t.crossing(f)
-		if local == nil {
+	peers := map[place]peer{}
+	for at, f := range t.flowsBelow(host, oldest(t.now)) {
+		local, rate := t.crossing(at)
+		if local == nowhere {
 			continue
 		}
-		far, own := f.parents[0], rank{rate.Sum().Bytes, f}
-		if far == host {
+		far, own := f.parents[0], rank{rate.Sum().Bytes, at}
+		if far == host.place {
 			far = f.parents[1]
 		}
-		p := peers[far]
-		if p.bytes += own.heat; p.largest.node == nil || own.compare(p.largest) < 0 {
+		p, known := peers[far]
+		if p.bytes += own.heat; !known || own.compare(p.largest) < 0 {
 			p.largest = own
 		}
-		if peers[far] = p; main.largest.node == nil || p.bytes >= main.bytes {
+		if peers[far] = p; p.bytes >= main.bytes {
 			main = p
 		}
 	}
-	return main.largest.node
+	return ref{Flow, main.largest.place}
 }

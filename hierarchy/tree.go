@@ -6,7 +6,7 @@
 package hierarchy
 
 import (
-	"hash/maphash"
+	"math"
 
 	"github.com/flowhall/flowhall/hosts"
 )
@@ -28,29 +28,36 @@ func DefaultLimits() Limits {
 
 const minTableSize, maxTableSize = 8, 1 << 22
 
-// A Tree is the hierarchy at one second. It is not safe for concurrent use.
+// maxSecond leaves room for sums of times.
+const maxSecond = math.MaxInt64 / 4
+
+// A Tree is the hierarchy at one second. It is not safe for concurrent use, not
+// even for reading.
 type Tree struct {
 	directory *hosts.Directory
-	root      node
 	tables    [Flow + 1]table // by Level; the network's holds the root
+	recents   recents
 	orphans   map[int64]Split // the held rates of evicted flows, by when they end
-	admitted  uint64
 	started   bool
 	now       int64
 
-	destination int64 // see Hurry
+	destination int64  // see Hurry
+	version     uint64 // grows when a node comes or goes
+
+	// Memory that is kept for the next time.
+	judge judge
+	moves []place
 
 	touched int64 // keeps the compiler from dropping prefetch's reads
 }
 
 // New returns an empty Tree that uses the default subnet rules.
 func New(limits Limits) *Tree {
-	t := &Tree{orphans: map[int64]Split{}}
+	t := &Tree{orphans: map[int64]Split{}, recents: newRecents(0), version: 1}
 	for level := range t.tables {
-		t.tables[level].seed = maphash.MakeSeed()
-		t.tables[level].reserve(0)
+		t.makeRoom(Level(level), 1)
 	}
-	t.tables[Network].insert(&t.root)
+	t.tables[Network].add(&name{}, 0, 0)
 	t.SetLimits(limits)
 	return t
 }
@@ -60,9 +67,13 @@ func (t *Tree) SetLimits(limits Limits) {
 	sizes := [...]int{Subnet: limits.Subnets, Host: limits.Hosts, Flow: limits.Flows}
 	idles := [...]int64{Subnet: limits.HostIdle, Host: limits.HostIdle, Flow: limits.FlowIdle}
 	for level := Subnet; level <= Flow; level++ {
-		t.tables[level].limit = min(max(sizes[level], minTableSize), maxTableSize)
-		t.tables[level].idle = max(idles[level], RateWindow)
-		t.makeSpace(level, 0)
+		table := &t.tables[level]
+		table.limit = min(max(sizes[level], minTableSize), maxTableSize)
+		table.idle = min(max(idles[level], RateWindow), maxSecond)
+		t.evict(level, 0)
+		for at := range table.all() {
+			table.due.bringForward(at, t.now)
+		}
 	}
 	t.expire()
 }
@@ -82,19 +93,21 @@ func (t *Tree) Directory() *hosts.Directory { return t.directory }
 // in its former subnet's others, and starts afresh with its next packet.
 func (t *Tree) SetDirectory(directory *hosts.Directory) {
 	t.directory = directory
-	for host := range t.tables[Host].all() {
-		if subnet, scope := t.subnetOf(host.id); subnet != host.parents[0].id || scope != host.scope {
-			t.drop(host)
-		}
+	table := &t.tables[Host]
+	moved := make([]bool, len(table.nodes))
+	for at, host := range table.all() {
+		subnet, scope := subnetOf(t.idOf(ref{Host, at}), directory)
+		moved[at] = subnet != t.idOf(ref{Subnet, host.parents[0]}) || scope != host.scope
 	}
+	t.dropAll(Host, moved)
 }
 
 // Advance moves time forward to a Unix second and expires what has been idle.
 // The result does not depend on the steps that it takes to get there.
 func (t *Tree) Advance(now int64) {
-	if !t.started {
+	if now = min(now, maxSecond); !t.started {
 		t.started, t.now = true, max(now, 0)
-		t.root.firstSeen, t.root.lastSeen = t.now, t.now
+		t.root().firstSeen, t.root().lastSeen = t.now, t.now
 	} else if now > t.now {
 		t.now = now
 		t.expire()
@@ -106,59 +119,59 @@ func (t *Tree) Advance(now int64) {
 // have been.
 func (t *Tree) Hurry(destination int64) { t.destination = destination }
 
-// expire ends the holds that are over, and drops the nodes that are idle and
-// have neither a hold nor a child.
-func (t *Tree) expire() {
-	t.endOrphans()
-	for level := Flow; level > Network; level-- {
-		table := &t.tables[level]
-		for i := range table.entries {
-			e := &table.entries[i]
-			if e.holdEnds != 0 && e.holdEnds <= t.now {
-				t.endHolds(e.node)
-			}
-			if t.now-e.lastSeen >= table.idle && e.node != nil && e.holdEnds == 0 && len(e.node.children) == 0 {
-				t.drop(e.node)
-			}
-		}
-	}
-}
-
 // admitFlow adds a flow, and whichever of its hosts and subnets are new.
-func (t *Tree) admitFlow(id ID) *node {
-	// Space is made first, so that nothing admitted here is evicted here.
-	t.makeSpace(Subnet, 2)
-	t.makeSpace(Host, 2)
-	t.makeSpace(Flow, 1)
-	f := t.admit(id, hosts.Outside, t.host(id.End(0)), t.host(id.End(1)))
-	t.connect(f)
-	return f
-}
-
-func (t *Tree) connect(f *node) {
-	f.connections = 1
-	t.eachAncestor(f, func(n *node, _ viewpoint) { n.connections++ })
-}
-
-func (t *Tree) makeSpace(level Level, nodes int) {
-	for table := &t.tables[level]; table.size+nodes > table.limit; {
-		for _, victim := range table.victims(t.now) {
-			t.drop(victim)
+func (t *Tree) admitFlow(g *target) place {
+	// Room is made first, so that nothing admitted here is evicted or moved here.
+	for level := Subnet; level <= Flow; level++ {
+		if table := &t.tables[level]; table.size+2 > table.limit || len(table.nodes)+2 > cap(table.nodes) {
+			more := [...]int{Subnet: 2, Host: 2, Flow: 1}[level]
+			t.evict(level, more)
+			t.makeRoom(level, more)
 		}
 	}
+	ends := [2]place{t.host(&g.hosts[0], g.hostHashes[0]), t.host(&g.hosts[1], g.hostHashes[1])}
+	at, f := t.tables[Flow].add(&g.flow, g.hash, t.now)
+	f.parents = ends
+	t.connect(f, 1)
+	t.version++
+	return at
 }
 
-func (t *Tree) host(id ID) *node {
-	if host := t.tables[Host].find(id); host != nil {
-		return host
+// connect counts a flow in its ancestors or, with a change of -1, takes it out.
+func (t *Tree) connect(f *node, change int32) {
+	ends, subnets := t.hostsOf(f), t.tables[Subnet].nodes
+	f.connections += change
+	for _, host := range ends[:len(f.distinctParents())] {
+		host.connections += change
+		host.members += change
 	}
-	subnetID, scope := t.subnetOf(id)
-	subnet := t.tables[Subnet].find(subnetID)
-	if subnet == nil {
-		subnet = t.admit(subnetID, scope, &t.root, nil)
+	if subnets[ends[0].parents[0]].connections += change; ends[1].parents[0] != ends[0].parents[0] {
+		subnets[ends[1].parents[0]].connections += change
 	}
-	subnet.scope = scope
-	return t.admit(id, scope, subnet, nil)
+	t.root().connections += change
+}
+
+// host returns a host's place, and admits it and its subnet if need be.
+func (t *Tree) host(n *name, hash uint32) place {
+	if at := t.tables[Host].find(n, hash); at != nowhere {
+		return at
+	}
+	id, scope := subnetOf(HostID(n.site, n.addr()), t.directory)
+	around := subnetName(id)
+	subnet := t.tables[Subnet].find(&around, around.hash())
+	if subnet == nowhere {
+		subnet = t.admit(Subnet, &around, around.hash(), scope, 0)
+	}
+	t.tables[Subnet].nodes[subnet].scope = scope
+	return t.admit(Host, n, hash, scope, subnet)
+}
+
+// admit adds a subnet or a host.
+func (t *Tree) admit(level Level, n *name, hash uint32, scope hosts.Scope, parent place) place {
+	at, added := t.tables[level].add(n, hash, t.now)
+	added.scope, added.parents = scope, [2]place{parent, parent}
+	t.tables[level-1].nodes[parent].members++
+	return at
 }
 
 // SubnetHolding returns the subnet that a Directory puts a host in.
@@ -167,39 +180,10 @@ func SubnetHolding(host ID, directory *hosts.Directory) ID {
 	return subnet
 }
 
-func (t *Tree) subnetOf(host ID) (ID, hosts.Scope) { return subnetOf(host, t.directory) }
-
 func subnetOf(host ID, directory *hosts.Directory) (ID, hosts.Scope) {
 	subnet := directory.SubnetOf(host.Addr())
 	if subnet.AS != 0 {
 		return ASID(host.key.Site, subnet.AS), subnet.Scope
 	}
 	return SubnetID(host.key.Site, subnet.Prefix), subnet.Scope
-}
-
-func (t *Tree) admit(id ID, scope hosts.Scope, parent, secondParent *node) *node {
-	t.admitted++
-	n := &node{
-		id: id, scope: scope, serial: t.admitted,
-		firstSeen: t.now, lastSeen: t.now,
-		parents: [2]*node{parent, secondParent},
-	}
-	n.attach()
-	t.tables[id.level].insert(n)
-	return n
-}
-
-// drop removes a node and all below it. Its parents keep its traffic.
-func (t *Tree) drop(n *node) {
-	for len(n.children) > 0 {
-		t.drop(n.children[len(n.children)-1])
-	}
-	if n.exported != nil {
-		t.orphanHolds(n)
-	}
-	if n.id.level == Flow {
-		t.eachAncestor(n, func(n *node, _ viewpoint) { n.connections-- })
-	}
-	n.detach(t.now)
-	t.tables[n.id.level].remove(n)
 }
