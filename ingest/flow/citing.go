@@ -2,8 +2,9 @@ package flow
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
+
+	"github.com/flowhall/flowhall/internal/hashing"
 )
 
 // maxCitable is how many keys since a Reset can be cited. Later ones are written
@@ -13,16 +14,34 @@ const maxCitable = 1 << 18
 // An Encoder encodes a run of Batches, each of which may cite the keys of those
 // before it rather than repeat them. The zero value is ready to use.
 type Encoder struct {
-	numbers   map[Key]uint32 // from 1, in order of first use
-	given     uint32
-	keyed     []Record
+	given []plainKey // in order of use; blank where a Batch repeats a new one
+	index hashing.Index
+
+	columns   recordColumns
 	citations []byte
+	touched   uint32
+}
+
+// A plainKey is a Key without pointers.
+type plainKey struct {
+	addr [2][2]uint64
+	rest uint64 // site and ports
+	kind uint32 // the addresses' lengths, and the protocol
+	hash uint32
+}
+
+func (k *plainKey) set(key *Key) {
+	k.addr[0][0], k.addr[0][1] = hashing.Halves(key.Addr[0])
+	k.addr[1][0], k.addr[1][1] = hashing.Halves(key.Addr[1])
+	k.rest = uint64(key.Site)<<32 | uint64(key.Port[0])<<16 | uint64(key.Port[1])
+	k.kind = uint32(key.Addr[0].BitLen()<<16 | key.Addr[1].BitLen()<<8 | int(key.Protocol))
+	k.hash = uint32(hashing.Of(k.addr[0][0], k.addr[0][1], k.rest) + hashing.Of(k.addr[1][1], k.addr[1][0], uint64(k.kind)))
 }
 
 // Reset starts a new run, which a Decoder can read without the ones before.
 func (e *Encoder) Reset() {
-	clear(e.numbers)
-	e.given = 0
+	e.index.Reset(len(e.given))
+	e.given = e.given[:0]
 }
 
 // Append is like b.AppendBinary.
@@ -30,30 +49,71 @@ func (e *Encoder) Append(dst []byte, b *Batch) ([]byte, error) {
 	if err := b.check(); err != nil {
 		return dst, fmt.Errorf("encode batch: %w", err)
 	}
-	if e.numbers == nil {
-		e.numbers = map[Key]uint32{}
+	e.makeRoom(len(b.Records))
+	e.columns.reset()
+	e.citations = e.citations[:0]
+	earlier := len(e.given)
+	var keys [32]plainKey
+	for first := 0; first < len(b.Records); first += len(keys) {
+		group := b.Records[first:min(first+len(keys), len(b.Records))]
+		for i := range group {
+			keys[i].set(&group[i].Key)
+		}
+		e.prefetch(keys[:len(group)])
+		for i := range group {
+			back := e.cite(&keys[i], earlier)
+			if e.citations = binary.AppendUvarint(e.citations, uint64(back)); back == 0 {
+				e.columns.addKey(&group[i].Key)
+			}
+		}
 	}
-	e.keyed, e.citations = e.keyed[:0], e.citations[:0]
-	earlier := e.given
-	for i := range b.Records {
-		key := &b.Records[i].Key
-		if number := e.numbers[*key]; number != 0 && number <= earlier {
-			e.citations = binary.AppendUvarint(e.citations, uint64(earlier-number+1))
+	return b.appendColumns(dst, &e.columns, e.citations), nil
+}
+
+func (e *Encoder) makeRoom(keys int) {
+	need := min(len(e.given)+keys+1, maxCitable)
+	if need <= e.index.Room() {
+		return
+	}
+	e.index.Reset(min(2*need, maxCitable))
+	for at := range e.given {
+		if key := &e.given[at]; key.kind != 0 {
+			e.index.Add(key.hash, at)
+		}
+	}
+}
+
+// prefetch lets the keys' cache misses overlap.
+func (e *Encoder) prefetch(keys []plainKey) {
+	for i := range keys {
+		e.touched += e.index.Touch(keys[i].hash)
+	}
+}
+
+// cite returns how many keys before the Batch's start a key was given. If it was
+// not, it notes the key and returns 0.
+func (e *Encoder) cite(key *plainKey, earlier int) (back int) {
+	probe := e.index.Probe(key.hash)
+	for at := e.index.Next(&probe); at >= 0; at = e.index.Next(&probe) {
+		if e.given[at] != *key {
 			continue
+		} else if at < earlier {
+			return earlier - at
+		} else if len(e.given) < maxCitable { // a Decoder counts every key that is written out
+			e.given = append(e.given, plainKey{})
 		}
-		e.keyed, e.citations = append(e.keyed, Record{Key: *key}), append(e.citations, 0)
-		if e.given < maxCitable {
-			e.given++
-			e.numbers[*key] = e.given
-		}
+		return 0
 	}
-	return b.appendColumns(dst, e.keyed, e.citations), nil
+	if len(e.given) < maxCitable {
+		e.index.Put(probe, len(e.given))
+		e.given = append(e.given, *key)
+	}
+	return 0
 }
 
 // A Decoder reads what an Encoder wrote. The zero value is ready to use.
 type Decoder struct {
-	keys  []Key // that can be cited
-	fresh []Key
+	keys []Key // that can be cited
 }
 
 // Reset goes with the Encoder's.
@@ -61,51 +121,3 @@ func (d *Decoder) Reset() { d.keys = d.keys[:0] }
 
 // Decode is like b.UnmarshalBinary. After an error the run cannot go on.
 func (d *Decoder) Decode(data []byte, b *Batch) error { return b.unmarshal(data, d) }
-
-// countKeyed returns how many of a Batch's records cite no key.
-func countKeyed(citations []byte, records int) (keyed int, err error) {
-	if len(citations) == 0 {
-		return records, nil
-	}
-	for range records {
-		back, size := binary.Uvarint(citations)
-		if size <= 0 {
-			return 0, malformed(columnCitations)
-		}
-		if citations = citations[size:]; back == 0 {
-			keyed++
-		}
-	}
-	if len(citations) > 0 {
-		return 0, malformed(columnCitations)
-	}
-	return keyed, nil
-}
-
-// resolve gives each record its key. On entry the keys that are written out
-// stand in the first records. A nil Decoder knows no earlier key.
-func (d *Decoder) resolve(citations []byte, records []Record, keyed int) error {
-	if d == nil {
-		if keyed < len(records) {
-			return errors.New("it cites the keys of earlier Batches")
-		}
-		return nil
-	}
-	d.fresh = d.fresh[:0]
-	for i := range keyed {
-		d.fresh = append(d.fresh, records[i].Key)
-	}
-	for i, next := 0, 0; len(citations) > 0; i++ {
-		back, size := binary.Uvarint(citations)
-		switch citations = citations[size:]; {
-		case back == 0:
-			records[i].Key, next = d.fresh[next], next+1
-		case back <= uint64(len(d.keys)):
-			records[i].Key = d.keys[len(d.keys)-int(back)]
-		default:
-			return errors.New("it cites a key that was never given")
-		}
-	}
-	d.keys = append(d.keys, d.fresh[:min(len(d.fresh), maxCitable-len(d.keys))]...)
-	return nil
-}

@@ -1,7 +1,5 @@
 package flow
 
-import "math"
-
 // An encoded Batch is a count of columns and then the columns, in rising order:
 //
 //	batch  = uvarint(count) column...
@@ -29,7 +27,19 @@ const (
 	columnFamilies = 32 // a byte: bit N is set if side N is IPv6
 	columnAddr     = 33 // and 34, by side: 4 or 16 bytes; never absent
 
-	// Columns 35 to 47 are in numberColumns, and the rest up to 59 in exportColumns.
+	columnProtocol = 35 // this and the next two are a byte
+	columnOpener   = 36
+	columnEvidence = 37
+
+	// What side 0 is and sent; side 1's columns are sideColumns later.
+	columnPort    = 38 // two bytes, big-endian; an ephemeral port would take three as a uvarint
+	columnPackets = 39 // this and the next two are a uvarint
+	columnBytes   = 40
+	columnSYNs    = 41
+	columnFlags   = 42 // a byte
+	sideColumns   = 5
+
+	// Columns 48 to 59 are in exportColumns.
 
 	columnAliasAddr = 54 // and 55, by side: 0, 4 or 16 bytes, as column 53 says
 
@@ -44,60 +54,6 @@ const (
 
 	columnLimit = 64 // above every number that this version knows
 )
-
-// A width is how a number in a record column is written.
-type width uint8
-
-const (
-	varying  width = iota // uvarint
-	oneByte               // as is
-	twoBytes              // big-endian; an ephemeral port would take three as a uvarint
-)
-
-// A numberColumn holds one number of each Record or Export.
-type numberColumn[T any] struct {
-	number uint64
-	width  width
-	limit  uint64
-	get    func(*T) uint64
-	set    func(*T, uint64)
-}
-
-var numberColumns = append(append([]numberColumn[Record]{
-	{35, oneByte, math.MaxUint8,
-		func(r *Record) uint64 { return uint64(r.Key.Protocol) },
-		func(r *Record, v uint64) { r.Key.Protocol = Protocol(v) }},
-	{36, oneByte, 1,
-		func(r *Record) uint64 { return uint64(r.Opener.Side) },
-		func(r *Record, v uint64) { r.Opener.Side = uint8(v) }},
-	{37, oneByte, math.MaxUint8,
-		func(r *Record) uint64 { return uint64(r.Opener.Evidence) },
-		func(r *Record, v uint64) { r.Opener.Evidence = Evidence(v) }},
-}, sideColumns(38, 0)...), sideColumns(43, 1)...)
-
-// ofKey reports whether the column holds the protocol or a port.
-func (c *numberColumn[T]) ofKey() bool { return c.number == 35 || c.width == twoBytes }
-
-// sideColumns returns the five columns of one side, numbered from first.
-func sideColumns(first uint64, side int) []numberColumn[Record] {
-	return []numberColumn[Record]{
-		{first, twoBytes, math.MaxUint16,
-			func(r *Record) uint64 { return uint64(r.Key.Port[side]) },
-			func(r *Record, v uint64) { r.Key.Port[side] = uint16(v) }},
-		{first + 1, varying, math.MaxUint64,
-			func(r *Record) uint64 { return r.Sent[side].Packets },
-			func(r *Record, v uint64) { r.Sent[side].Packets = v }},
-		{first + 2, varying, math.MaxUint64,
-			func(r *Record) uint64 { return r.Sent[side].Bytes },
-			func(r *Record, v uint64) { r.Sent[side].Bytes = v }},
-		{first + 3, varying, math.MaxUint32,
-			func(r *Record) uint64 { return uint64(r.Sent[side].SYNs) },
-			func(r *Record, v uint64) { r.Sent[side].SYNs = uint32(v) }},
-		{first + 4, oneByte, math.MaxUint8,
-			func(r *Record) uint64 { return uint64(r.Sent[side].TCPFlags) },
-			func(r *Record, v uint64) { r.Sent[side].TCPFlags = uint8(v) }},
-	}
-}
 
 func zigzag(v int64) uint64   { return uint64(v<<1) ^ uint64(v>>63) }
 func unzigzag(v uint64) int64 { return int64(v>>1) ^ -int64(v&1) }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/netip"
 	"slices"
 )
 
@@ -57,33 +56,13 @@ func (b *Batch) decode(data []byte, earlier *Decoder) error {
 		Exports:   b.Exports[:0],
 		Names:     b.Names[:0],
 	}
-	blank := Record{Key: Key{Site: SiteOf(b.Site)}}
-	for i := range b.Records {
-		b.Records[i] = blank
-	}
-	keyed, err := countKeyed(columns[columnCitations], len(b.Records))
-	if err != nil {
+	if err := columns.records(b, earlier); err != nil {
 		return err
-	}
-	if err := columns.addresses(b.Records[:keyed]); err != nil {
-		return err
-	}
-	for i := range numberColumns {
-		column, records := &numberColumns[i], b.Records
-		if column.ofKey() {
-			records = records[:keyed]
-		}
-		if err := readNumbers(&columns, column, records); err != nil {
-			return err
-		}
 	}
 	if err := columns.exports(b, scalars[columnExports]); err != nil {
 		return err
 	}
-	if err := columns.names(b); err != nil {
-		return err
-	}
-	return earlier.resolve(columns[columnCitations], b.Records, keyed)
+	return columns.names(b)
 }
 
 // reuse returns text as a string, without allocating if it equals old.
@@ -128,60 +107,6 @@ func (c *columnSet) split(data []byte) error {
 	}
 	if len(data) > 0 {
 		return fmt.Errorf("%d bytes follow its last column", len(data))
-	}
-	return nil
-}
-
-func (c *columnSet) addresses(records []Record) error {
-	families := c[columnFamilies]
-	if len(families) != 0 && len(families) != len(records) {
-		return malformed(columnFamilies)
-	}
-	for side := range 2 {
-		number := columnAddr + uint64(side)
-		data := c[number]
-		for i := range records {
-			size := 4
-			if len(families) > 0 && families[i]>>side&1 != 0 {
-				size = 16
-			}
-			if len(data) < size {
-				return malformed(number)
-			}
-			records[i].Key.Addr[side], _ = netip.AddrFromSlice(data[:size])
-			data = data[size:]
-		}
-		if len(data) > 0 {
-			return malformed(number)
-		}
-	}
-	return nil
-}
-
-func readNumbers[T any](c *columnSet, column *numberColumn[T], records []T) error {
-	data := c[column.number]
-	if len(data) == 0 {
-		return nil
-	}
-	for i := range records {
-		var v uint64
-		var size int
-		switch {
-		case column.width == varying:
-			v, size = binary.Uvarint(data)
-		case column.width == oneByte && len(data) >= 1:
-			v, size = uint64(data[0]), 1
-		case column.width == twoBytes && len(data) >= 2:
-			v, size = uint64(binary.BigEndian.Uint16(data)), 2
-		}
-		if size <= 0 || v > column.limit {
-			return malformed(column.number)
-		}
-		column.set(&records[i], v)
-		data = data[size:]
-	}
-	if len(data) > 0 {
-		return malformed(column.number)
 	}
 	return nil
 }

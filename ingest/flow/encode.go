@@ -1,10 +1,12 @@
 package flow
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"net/netip"
 	"slices"
+	"sync"
 )
 
 // AppendBinary appends the encoding of b to dst. It refuses a Batch that would
@@ -13,11 +15,19 @@ func (b *Batch) AppendBinary(dst []byte) ([]byte, error) {
 	if err := b.check(); err != nil {
 		return dst, fmt.Errorf("encode batch: %w", err)
 	}
-	return b.appendColumns(dst, b.Records, nil), nil
+	columns := spareColumns.Get().(*recordColumns)
+	defer spareColumns.Put(columns)
+	columns.reset()
+	for i := range b.Records {
+		columns.addKey(&b.Records[i].Key)
+	}
+	return b.appendColumns(dst, columns, nil), nil
 }
 
-// appendColumns writes the keys of the records in keyed alone.
-func (b *Batch) appendColumns(dst []byte, keyed []Record, citations []byte) []byte {
+var spareColumns = sync.Pool{New: func() any { return new(recordColumns) }}
+
+// appendColumns takes columns that have the keys to be written out.
+func (b *Batch) appendColumns(dst []byte, columns *recordColumns, citations []byte) []byte {
 	w := columnWriter{data: append(dst, 0), countAt: len(dst)}
 	w.text(columnSite, b.Site)
 	w.text(columnSource, b.Source)
@@ -32,18 +42,16 @@ func (b *Batch) appendColumns(dst []byte, keyed []Record, citations []byte) []by
 	w.scalar(columnRecords, uint64(len(b.Records)))
 	w.scalar(columnExports, uint64(len(b.Exports)))
 	w.scalar(columnSkew, zigzag(b.Skew))
-	w.addresses(keyed)
-	for i := range numberColumns {
-		if column := &numberColumns[i]; column.ofKey() {
-			writeNumbers(&w, column, keyed)
-		} else {
-			writeNumbers(&w, column, b.Records)
-		}
+	for i := range b.Records {
+		columns.addTraffic(&b.Records[i])
+	}
+	for i, data := range columns {
+		number := uint64(columnFamilies + i)
+		isAddress := number == columnAddr || number == columnAddr+1
+		w.column(number, data, isAddress && len(data) > 0 || !isZeros(data))
 	}
 	w.exports(b)
-	start := len(w.data)
-	w.data = append(w.data, citations...)
-	w.finish(columnCitations, start, len(keyed) < len(b.Records))
+	w.column(columnCitations, citations, !isZeros(citations))
 	w.names(b.Names)
 	return w.data
 }
@@ -55,8 +63,8 @@ func (b *Batch) check() error {
 	site := SiteOf(b.Site)
 	for i := range b.Records {
 		r := &b.Records[i]
-		for _, addr := range r.Key.Addr {
-			if !isPlain(addr) {
+		for side := range r.Key.Addr {
+			if addr := r.Key.Addr[side]; !isPlain(addr) {
 				return fmt.Errorf("record %d: %q is not a plain address", i, addr)
 			}
 		}
@@ -73,7 +81,7 @@ func (b *Batch) check() error {
 	return b.checkNames()
 }
 
-func isPlain(addr netip.Addr) bool { return addr.IsValid() && addr.Zone() == "" }
+func isPlain(addr netip.Addr) bool { return addr.Is4() || addr.IsValid() && addr.Zone() == "" }
 
 // A columnWriter appends a column's values, then puts its header before them.
 type columnWriter struct {
@@ -105,44 +113,11 @@ func (w *columnWriter) scalar(number, v uint64) {
 	w.finish(number, start, v != 0)
 }
 
-func (w *columnWriter) addresses(records []Record) {
-	start, anyIPv6 := len(w.data), false
-	for i := range records {
-		var families byte
-		for side, addr := range records[i].Key.Addr {
-			if addr.Is6() {
-				families |= 1 << side
-				anyIPv6 = true
-			}
-		}
-		w.data = append(w.data, families)
-	}
-	w.finish(columnFamilies, start, anyIPv6)
-
-	for side := range 2 {
-		start = len(w.data)
-		for i := range records {
-			w.data, _ = records[i].Key.Addr[side].AppendBinary(w.data) // never fails
-		}
-		w.finish(columnAddr+uint64(side), start, len(records) > 0)
+func (w *columnWriter) column(number uint64, data []byte, used bool) {
+	if used {
+		w.data = append(binary.AppendUvarint(binary.AppendUvarint(w.data, number), uint64(len(data))), data...)
+		w.data[w.countAt]++
 	}
 }
 
-func writeNumbers[T any](w *columnWriter, column *numberColumn[T], records []T) {
-	data, union := w.data, uint64(0)
-	for i := range records {
-		v := column.get(&records[i])
-		union |= v
-		switch column.width {
-		case oneByte:
-			data = append(data, byte(v))
-		case twoBytes:
-			data = binary.BigEndian.AppendUint16(data, uint16(v))
-		case varying:
-			data = binary.AppendUvarint(data, v)
-		}
-	}
-	start := len(w.data)
-	w.data = data
-	w.finish(column.number, start, union != 0)
-}
+func isZeros(data []byte) bool { return bytes.Count(data, []byte{0}) == len(data) }

@@ -1,16 +1,35 @@
 package flow
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"net/netip"
 	"slices"
 )
 
+// A width is how a number in a column is written.
+type width uint8
+
+const (
+	varying  width = iota // uvarint
+	oneByte               // as is
+	twoBytes              // big-endian
+)
+
+// An exportColumn holds one number of each Export.
+type exportColumn struct {
+	number uint64
+	width  width
+	limit  uint64
+	get    func(*Export) uint64
+	set    func(*Export, uint64)
+}
+
 // timeColumns hold how long each export ran (48), and how long before time it
 // ended (49). Column 48 is read into Start, which 49 then completes.
-func timeColumns(time int64) [2]numberColumn[Export] {
-	return [2]numberColumn[Export]{
+func timeColumns(time int64) [2]exportColumn {
+	return [2]exportColumn{
 		{48, varying, MaxDuration - 1,
 			func(e *Export) uint64 { return uint64(e.End - e.Start) },
 			func(e *Export, v uint64) { e.Start = e.End - int64(v) }},
@@ -20,21 +39,23 @@ func timeColumns(time int64) [2]numberColumn[Export] {
 	}
 }
 
-// exportColumns come before the aliases' addresses, and lastExportColumns after.
-var exportColumns = []numberColumn[Export]{
+var exportColumns = []exportColumn{
 	{50, varying, math.MaxUint32, // less one, so that unsampled records cost nothing
 		func(e *Export) uint64 { return uint64(e.Sampling - 1) },
 		func(e *Export, v uint64) { e.Sampling = uint32(v) + 1 }},
 	interfaceColumn(51, 0),
 	interfaceColumn(52, 1),
+}
+
+var aliasKindColumns = []exportColumn{
 	{53, oneByte, 15, // two bits a side, which index aliasKinds
 		func(e *Export) uint64 { return aliasKind(e.Alias[0]) | aliasKind(e.Alias[1])<<2 },
 		func(e *Export, v uint64) { e.Alias = [2]netip.AddrPort{aliasKinds[v&3], aliasKinds[v>>2]} }},
 }
 
-var lastExportColumns = []numberColumn[Export]{
-	aliasPortColumn(56, 0),
-	aliasPortColumn(57, 1),
+var aliasPortColumns = []exportColumn{aliasPortColumn(56, 0), aliasPortColumn(57, 1)}
+
+var flagColumns = []exportColumn{
 	flagColumn(58, func(e *Export) *bool { return &e.Denied }),
 	flagColumn(59, func(e *Export) *bool { return &e.Duplicate }),
 }
@@ -47,20 +68,20 @@ var aliasKinds = [4]netip.AddrPort{
 
 func aliasKind(alias netip.AddrPort) uint64 { return uint64(min(alias.Addr().BitLen()/32, 2)) }
 
-func interfaceColumn(number uint64, side int) numberColumn[Export] {
-	return numberColumn[Export]{number, varying, math.MaxUint32,
+func interfaceColumn(number uint64, side int) exportColumn {
+	return exportColumn{number, varying, math.MaxUint32,
 		func(e *Export) uint64 { return uint64(e.Interface[side]) },
 		func(e *Export, v uint64) { e.Interface[side] = uint32(v) }}
 }
 
-func aliasPortColumn(number uint64, side int) numberColumn[Export] {
-	return numberColumn[Export]{number, twoBytes, math.MaxUint16,
+func aliasPortColumn(number uint64, side int) exportColumn {
+	return exportColumn{number, twoBytes, math.MaxUint16,
 		func(e *Export) uint64 { return uint64(e.Alias[side].Port()) },
 		func(e *Export, v uint64) { e.Alias[side] = netip.AddrPortFrom(e.Alias[side].Addr(), uint16(v)) }}
 }
 
-func flagColumn(number uint64, flag func(*Export) *bool) numberColumn[Export] {
-	return numberColumn[Export]{number, oneByte, 1,
+func flagColumn(number uint64, flag func(*Export) *bool) exportColumn {
+	return exportColumn{number, oneByte, 1,
 		func(e *Export) uint64 {
 			if *flag(e) {
 				return 1
@@ -79,33 +100,81 @@ func (b *Batch) checkExports() error {
 		if e.Start > e.End || uint64(e.End-e.Start) >= MaxDuration {
 			return fmt.Errorf("record %d runs from %d to %d", i, e.Start, e.End)
 		}
-		if e.Alias[0].Addr().Zone() != "" || e.Alias[1].Addr().Zone() != "" {
+		if hasZone(e.Alias[0]) || hasZone(e.Alias[1]) {
 			return fmt.Errorf("record %d: an alias is not a plain address", i)
 		}
 	}
 	return nil
 }
 
+func hasZone(alias netip.AddrPort) bool { return alias.Addr().Is6() && alias.Addr().Zone() != "" }
+
 func (w *columnWriter) exports(b *Batch) {
 	if len(b.Exports) == 0 {
 		return
 	}
-	write := func(columns []numberColumn[Export]) {
+	write := func(columns []exportColumn) {
 		for i := range columns {
-			writeNumbers(w, &columns[i], b.Exports)
+			w.numbers(&columns[i], b.Exports)
 		}
 	}
 	times := timeColumns(b.Time)
 	write(times[:])
 	write(exportColumns)
-	for side := range 2 {
-		start := len(w.data)
-		for i := range b.Exports {
-			w.data, _ = b.Exports[i].Alias[side].Addr().AppendBinary(w.data) // never fails
+	// Few Batches have any of the rest, and one look spares them five.
+	if slices.ContainsFunc(b.Exports, func(e Export) bool { return e.Alias != [2]netip.AddrPort{} }) {
+		write(aliasKindColumns)
+		for side := range 2 {
+			start := len(w.data)
+			for i := range b.Exports {
+				w.data, _ = b.Exports[i].Alias[side].Addr().AppendBinary(w.data) // never fails
+			}
+			w.finish(columnAliasAddr+uint64(side), start, len(w.data) > start)
 		}
-		w.finish(columnAliasAddr+uint64(side), start, len(w.data) > start)
+		write(aliasPortColumns)
 	}
-	write(lastExportColumns)
+	write(flagColumns)
+}
+
+func (w *columnWriter) numbers(column *exportColumn, exports []Export) {
+	data, union := w.data, uint64(0)
+	for i := range exports {
+		v := column.get(&exports[i])
+		if union |= v; column.width == twoBytes {
+			data = binary.BigEndian.AppendUint16(data, uint16(v))
+		} else {
+			data = binary.AppendUvarint(data, v) // one byte below 128
+		}
+	}
+	start := len(w.data)
+	w.data = data
+	w.finish(column.number, start, union != 0)
+}
+
+func (c *columnSet) numbers(column *exportColumn, exports []Export) error {
+	if len(c[column.number]) == 0 {
+		return nil
+	}
+	in := cursor{data: c[column.number]}
+	for i := range exports {
+		var v uint64
+		switch column.width {
+		case varying:
+			v = in.uvarint()
+		case oneByte:
+			v = uint64(in.byte())
+		case twoBytes:
+			v = uint64(in.uint16())
+		}
+		if v > column.limit {
+			return malformed(column.number)
+		}
+		column.set(&exports[i], v)
+	}
+	if !in.isAtEnd() {
+		return malformed(column.number)
+	}
+	return nil
 }
 
 func (c *columnSet) exports(b *Batch, count uint64) error {
@@ -120,9 +189,9 @@ func (c *columnSet) exports(b *Batch, count uint64) error {
 		b.Exports[i] = Export{Start: b.Time, End: b.Time, Sampling: 1}
 	}
 	times := timeColumns(b.Time)
-	for _, columns := range [][]numberColumn[Export]{times[:], exportColumns, lastExportColumns} {
+	for _, columns := range [][]exportColumn{times[:], exportColumns, aliasKindColumns, aliasPortColumns, flagColumns} {
 		for i := range columns {
-			if err := readNumbers(c, &columns[i], b.Exports); err != nil {
+			if err := c.numbers(&columns[i], b.Exports); err != nil {
 				return err
 			}
 		}
@@ -138,6 +207,9 @@ func (c *columnSet) exports(b *Batch, count uint64) error {
 func (c *columnSet) aliases(side int, exports []Export) error {
 	number := columnAliasAddr + uint64(side)
 	data := c[number]
+	if len(data) == 0 && len(c[aliasKindColumns[0].number]) == 0 {
+		return nil
+	}
 	for i := range exports {
 		alias := &exports[i].Alias[side]
 		size := alias.Addr().BitLen() / 8

@@ -203,7 +203,8 @@ func BenchmarkTable(b *testing.B) {
 			clear(index)
 			entries = entries[:0]
 			for i := range packets {
-				k, side := keyOf(&packets[i])
+				var k key
+				side := k.set(&packets[i])
 				at, ok := index[k]
 				if !ok {
 					at, index[k], entries = len(entries), len(entries), append(entries, entry{key: k})

@@ -2,13 +2,12 @@ package fold
 
 import (
 	"math/bits"
-	"math/rand/v2"
-	"net/netip"
 	"slices"
 
 	"github.com/flowhall/flowhall/ingest/flow"
 	"github.com/flowhall/flowhall/ingest/internal/opener"
 	"github.com/flowhall/flowhall/ingest/internal/packet"
+	"github.com/flowhall/flowhall/internal/hashing"
 )
 
 // A table sums packets by flow, in order of first appearance. Its owner keeps
@@ -18,10 +17,12 @@ import (
 // entries; a built-in map takes 1.5 times as long (BenchmarkTable).
 type table struct {
 	entries []entry
-	slots   []uint32 // 1 + an index of entries, or 0; at most a quarter are used
+	index   hashing.Index
 }
 
-const minSlots = 64
+// sparseness is how many times as much room the index has as it needs, so that
+// most look-ups end at the first slot.
+const sparseness = 3
 
 // A key is a flow.Key without pointers.
 type key struct {
@@ -35,74 +36,69 @@ type entry struct {
 	opener flow.Opener
 }
 
-// keyOf returns the packet's key and the side that sent it, as flow.NewKey does.
-func keyOf(p *Packet) (k key, side uint8) {
-	src, dst := p.Src, p.Dst
-	kind := uint64(p.Version)<<48 | uint64(p.Protocol)<<32
-	if src.High > dst.High || src.High == dst.High && (src.Low > dst.Low || src.Low == dst.Low && p.SrcPort > p.DstPort) {
-		return key{dst, src, kind | uint64(p.DstPort)<<16 | uint64(p.SrcPort)}, 1
-	}
-	return key{src, dst, kind | uint64(p.SrcPort)<<16 | uint64(p.DstPort)}, 0
+// set makes k a packet's key and returns the side that sent it, as flow.NewKey does.
+// Which side that is cannot be foreseen, so it is worked out without a branch.
+func (k *key) set(p *Packet) (side uint8) {
+	_, borrow := bits.Sub64(uint64(p.DstPort), uint64(p.SrcPort), 0)
+	_, borrow = bits.Sub64(p.Dst.Low, p.Src.Low, borrow)
+	_, borrow = bits.Sub64(p.Dst.High, p.Src.High, borrow)
+	swap := -borrow
+	high, low, port := (p.Src.High^p.Dst.High)&swap, (p.Src.Low^p.Dst.Low)&swap, (p.SrcPort^p.DstPort)&uint16(swap)
+	k.addr0.High, k.addr0.Low, k.addr1.High, k.addr1.Low = p.Src.High^high, p.Src.Low^low, p.Dst.High^high, p.Dst.Low^low
+	k.rest = uint64(p.Version)<<48 | uint64(p.Protocol)<<32 | uint64(p.SrcPort^port)<<16 | uint64(p.DstPort^port)
+	return uint8(borrow)
 }
 
 func (k *key) ports() [2]uint16 { return [2]uint16{uint16(k.rest >> 16), uint16(k.rest)} }
 
-// seeds keep traffic from choosing its own collisions. No result depends on them.
-var seeds = [6]uint64{rand.Uint64(), rand.Uint64(), rand.Uint64(), rand.Uint64(), rand.Uint64(), rand.Uint64()}
-
-func (k *key) hash() uint64 {
-	addr0 := mix(k.addr0.High^seeds[0], k.addr0.Low^seeds[1])
-	addr1 := mix(k.addr1.High^seeds[2], k.addr1.Low^seeds[3])
-	return mix(addr0^addr1^seeds[4], k.rest^seeds[5])
+func (k *key) hash() uint32 {
+	return uint32(hashing.Of(k.addr0.High, k.addr0.Low, k.rest) + hashing.Of(k.addr1.Low, k.addr1.High, 0))
 }
 
-func mix(a, b uint64) uint64 {
-	high, low := bits.Mul64(a, b)
-	return high ^ low
+// is compares field by field, since == on the whole is a call.
+func (k *key) is(other *key) bool {
+	return (k.rest^other.rest)|(k.addr0.Low^other.addr0.Low)|(k.addr1.Low^other.addr1.Low)|
+		(k.addr0.High^other.addr0.High)|(k.addr1.High^other.addr1.High) == 0
 }
 
 // reset empties the table, at a cost that follows its last use, not its largest.
 func (t *table) reset() {
-	size := max(minSlots, 4<<bits.Len(uint(len(t.entries))))
+	t.index.Reset(sparseness * (len(t.entries) + 1))
 	t.entries = t.entries[:0]
-	t.resize(size)
 }
 
-func (t *table) resize(slots int) {
-	t.slots = slices.Grow(t.slots[:0], slots)[:slots]
-	clear(t.slots)
-	for i := range t.entries {
-		*t.slot(&t.entries[i].key) = uint32(i + 1)
+// entryOf returns a key's entry, which it adds if need be.
+func (t *table) entryOf(k *key, sender uint8) *entry {
+	hash := k.hash()
+	for probe := t.index.Probe(hash); ; {
+		at := t.index.Next(&probe)
+		if at < 0 {
+			t.index.Put(probe, len(t.entries))
+			return t.admit(k, sender)
+		} else if e := &t.entries[at]; e.key.is(k) {
+			return e
+		}
 	}
 }
 
-// slot returns the slot that holds k, or the free one where it belongs.
-func (t *table) slot(k *key) *uint32 {
-	mask := uint64(len(t.slots) - 1)
-	for i := k.hash(); ; i++ {
-		slot := &t.slots[i&mask]
-		if *slot == 0 {
-			return slot
-		}
-		// Field by field, since == on the whole struct is a call.
-		if other := &t.entries[*slot-1].key; other.rest == k.rest && other.addr0 == k.addr0 && other.addr1 == k.addr1 {
-			return slot
+func (t *table) admit(k *key, sender uint8) *entry {
+	t.entries = append(t.entries, entry{})
+	e := &t.entries[len(t.entries)-1]
+	e.key, e.opener = *k, opener.Guess(k.ports(), sender)
+	if 2*len(t.entries) > t.index.Room() {
+		t.index.Reset(sparseness * len(t.entries))
+		for at := range t.entries {
+			t.index.Add(t.entries[at].key.hash(), at)
 		}
 	}
+	return e
 }
 
 func (t *table) add(p *Packet, copies uint64) {
-	if 4*len(t.entries) >= len(t.slots) {
-		t.resize(2 * len(t.slots))
-	}
-	k, side := keyOf(p)
-	slot := t.slot(&k)
-	if *slot == 0 {
-		t.entries = append(t.entries, entry{key: k, opener: opener.Guess(k.ports(), side)})
-		*slot = uint32(len(t.entries))
-	}
-	e := &t.entries[*slot-1]
-	sent := &e.sent[side]
+	var k key
+	side := k.set(p)
+	e := t.entryOf(&k, side)
+	sent := &e.sent[side&1]
 	sent.Packets += copies
 	sent.Bytes += copies * uint64(p.Length)
 	sent.TCPFlags |= p.TCPFlags
@@ -125,11 +121,8 @@ func (t *table) records(reused []flow.Record) []flow.Record {
 	for i := range t.entries {
 		e, r := &t.entries[i], &records[i]
 		version := uint8(e.key.rest >> 48)
-		r.Key = flow.Key{
-			Addr:     [2]netip.Addr{e.key.addr0.IP(version), e.key.addr1.IP(version)},
-			Port:     e.key.ports(),
-			Protocol: flow.Protocol(e.key.rest >> 32),
-		}
+		r.Key.Addr[0], r.Key.Addr[1] = e.key.addr0.IP(version), e.key.addr1.IP(version)
+		r.Key.Port, r.Key.Site, r.Key.Protocol = e.key.ports(), 0, flow.Protocol(e.key.rest>>32)
 		r.Sent, r.Opener = e.sent, e.opener
 	}
 	return records

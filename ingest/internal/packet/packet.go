@@ -11,6 +11,7 @@ import (
 	"net/netip"
 
 	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/hashing"
 )
 
 var be = binary.BigEndian
@@ -20,16 +21,7 @@ var be = binary.BigEndian
 type Addr struct{ High, Low uint64 }
 
 // IP returns the address as one of the given IP version.
-func (a Addr) IP(version uint8) netip.Addr {
-	var b [16]byte
-	if version == 4 {
-		be.PutUint32(b[:], uint32(a.Low))
-		return netip.AddrFrom4([4]byte(b[:4]))
-	}
-	be.PutUint64(b[:], a.High)
-	be.PutUint64(b[8:], a.Low)
-	return netip.AddrFrom16(b)
-}
+func (a Addr) IP(version uint8) netip.Addr { return hashing.Addr(a.High, a.Low, version == 4) }
 
 // Headers is what a frame says of its flow. What was not captured is zero.
 type Headers struct {
