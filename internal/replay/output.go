@@ -2,20 +2,14 @@ package replay
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/flowhall/flowhall/aar"
 	"github.com/flowhall/flowhall/gamestate"
-	"github.com/flowhall/flowhall/ingest"
-	"github.com/flowhall/flowhall/ingest/flow"
 )
 
 // An Output says where a new log goes.
@@ -96,46 +90,4 @@ func (d *draft) publish(makeWay func() error) error {
 		return err
 	}
 	return os.Rename(aar.IndexPath(written), aar.IndexPath(d.output.Path()))
-}
-
-// An Importer writes sources as logs.
-type Importer struct {
-	Setup            []gamestate.Message // settings and names, applied before the first keyframe
-	Map              gamestate.Map
-	KeyframeInterval time.Duration // 0 spaces them by work
-	// Origins, if set, gives those to be learned before a Batch.
-	Origins func(*flow.Batch) gamestate.Origins
-}
-
-// Import writes a source's Batches as a log.
-func (im *Importer) Import(ctx context.Context, source ingest.Source, output Output) error {
-	world := gamestate.NewWorld()
-	for _, message := range append(slices.Clone(im.Setup), im.Map) {
-		world.Step(message)
-	}
-	d, err := newDraft(output, world, &im.Map)
-	if err != nil {
-		return err
-	}
-	defer d.discard()
-	d.err = cmp.Or(d.err, d.scribe.controller.SetKeyframeInterval(im.KeyframeInterval.Seconds()))
-	for d.err == nil {
-		batch, err := source.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		if im.Origins != nil {
-			if origins := im.Origins(batch); len(origins) > 0 {
-				d.step(float64(batch.Tick), origins)
-			}
-		}
-		d.step(float64(batch.Tick), gamestate.Traffic{Batch: batch})
-	}
-	if d.begun {
-		d.step(float64(d.second), gamestate.Ended{})
-	}
-	d.finish()
-	return d.publish(nil)
 }

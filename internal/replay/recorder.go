@@ -10,7 +10,7 @@ const (
 	// A keyframe is due after this many records, which a seek steps through in
 	// about 150 ms, or after twice as many as the World has nodes if that is
 	// more, so that keyframes never outweigh the traffic between them.
-	workPerKeyframe = 150_000
+	workPerKeyframe = 250_000
 	workPerNode     = 2
 
 	// alertInterval is how many seconds an alert's logged evidence may be behind.
