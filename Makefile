@@ -29,11 +29,9 @@ build: web/node_modules
 	cd web && npm run --silent build
 	CGO_ENABLED=0 go build -tags release -trimpath ./cmd/flowhall
 
-bench:
-	go run ./bench
-	go run ./bench -log
-	go run ./bench -exports
-	go run ./bench -history
+# BENCH takes names and flags, which `go run ./bench -help` lists.
+bench: web/node_modules
+	go run ./bench $(BENCH)
 
 # Each fuzz target in turn, for FUZZTIME.
 FUZZTIME ?= 30s

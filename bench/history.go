@@ -1,18 +1,14 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/flowhall/flowhall/hierarchy"
@@ -20,119 +16,85 @@ import (
 	"github.com/flowhall/flowhall/internal/replay"
 )
 
-// historyScale is how many times larger and longer the campus of -history is.
-const historyScale = 10
-
-// A past is one workload as a log and as nfpcapd's files.
-type past struct {
-	flowhall, log, peerFiles string
-	want                     totals
-}
-
-// measureHistory asks Flowhall and nfdump the same of a long campus.
-func measureHistory(ctx context.Context, out io.Writer) error {
-	dir := *keep
-	if dir == "" {
-		var err error
-		if dir, err = os.MkdirTemp("", "flowhall-bench"); err != nil {
+// compareHistory asks Flowhall and nfdump the same of the long campus.
+func compareHistory(ctx context.Context, l *lab) error {
+	nfdump, err := find("nfdump", "nfdump")
+	if err != nil {
+		return err
+	}
+	w, log, err := l.log(ctx, longCampus())
+	if err != nil {
+		return err
+	}
+	peerFiles, err := l.peerFiles(ctx, w)
+	if err != nil {
+		return err
+	}
+	report := func(check func([]byte, totals) error, options ...string) program {
+		return program{
+			command: append([]string{l.flowhall, "report", log, "--format", "json"}, options...),
+			check:   func(stdout []byte) error { return check(stdout, w.totals) },
+		}
+	}
+	summary := strings.TrimSuffix(log, ".dlm") + ".dls"
+	os.Remove(summary) // making it is measured too
+	bare, err := timeTimeline(ctx, log, w.Bytes)
+	if err != nil {
+		return err
+	}
+	first, err := report(checkTopReport, "--top", "10").run(ctx)
+	if err != nil {
+		return err
+	}
+	rare := "host " + w.Rare.Addr.String()
+	used, err := measure(ctx,
+		report(checkRareReport, "--filter", rare, "--by", "flow", "--top", "0"),
+		// nfdump counts bytes from the IP header on, so only its packets are compared.
+		program{command: []string{nfdump, "-R", peerFiles, "-N", rare}, check: prints("total packets: %d,", w.Rare.Packets)},
+		report(checkTopReport, "--top", "10"),
+		program{
+			command: []string{nfdump, "-R", peerFiles, "-N", "-6", "-s", "ip/bytes", "-n", "10"},
+			check:   func(stdout []byte) error { return checkTopDump(stdout, w.totals) },
+		})
+	if err != nil {
+		return err
+	}
+	for i, question := range []string{fmt.Sprintf("a rare host's %d flows", w.Rare.Flows), "the top ten hosts"} {
+		ours, theirs := used[2*i], used[2*i+1]
+		l.addSpeed(question, atLeast(theirs.cpu/ours.cpu, 3, " times"), ours, "nfdump", theirs)
+	}
+	waits := make([]float64, *runs)
+	for i := range waits {
+		if waits[i], err = timeTimeline(ctx, log, w.Bytes); err != nil {
 			return err
 		}
-		defer os.RemoveAll(dir)
 	}
-	p, err := recordPast(ctx, dir)
-	if err != nil {
-		return err
-	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	defer table.Flush()
-
-	fmt.Fprintln(os.Stderr, "Measuring")
-	bare, err := p.timeTimeline(ctx)
-	if err != nil {
-		return err
-	}
-	_, first, err := execute(ctx, p.report("--top", "10")...)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintln(table, "QUESTION\tFLOWHALL CPU s\tNFDUMP CPU s\tRATIO")
-	rare := p.want.Rare.Addr.String()
-	for _, q := range []struct {
-		name     string
-		programs []program
-	}{
-		{fmt.Sprintf("the %d flows of %s", p.want.Rare.Flows, rare), []program{
-			{"flowhall", p.report("--filter", "host "+rare, "--by", "flow", "--top", "0"), checkRareReport},
-			{"nfdump", []string{"nfdump", "-R", p.peerFiles, "-N", "host " + rare}, checkRareDump},
-		}},
-		{"the top ten hosts", []program{
-			{"flowhall", p.report("--top", "10"), checkTopReport},
-			{"nfdump", []string{"nfdump", "-R", p.peerFiles, "-N", "-6", "-s", "ip/bytes", "-n", "10"}, checkTopDump},
-		}},
-	} {
-		medians, err := measure(ctx, q.programs, p.want, *runs)
-		if err != nil {
-			return fmt.Errorf("%s: %w", q.name, err)
-		}
-		ours, theirs := medians[0].cpu.Seconds(), medians[1].cpu.Seconds()
-		fmt.Fprintf(table, "%s\t%.3f\t%.3f\t%.1f\n", q.name, ours, theirs, theirs/ours)
-	}
-	var waits []time.Duration
-	for range *runs {
-		wait, err := p.timeTimeline(ctx)
-		if err != nil {
-			return err
-		}
-		waits = append(waits, wait)
-	}
-	slices.Sort(waits)
-	archive, err := replay.OpenArchive(p.log)
-	if err != nil {
-		return err
-	}
-	log := archive.Catalogue().Segments[0]
-	fmt.Fprintf(table, "\nThe whole timeline takes %d ms, and %d ms without a summary.\n", waits[*runs/2].Milliseconds(), bare.Milliseconds())
-	fmt.Fprintf(table, "The first report makes the summary in %.1f CPU s and %d MiB. It has %.1f MB, beside a log of %.1f MB.\n",
-		first.cpu.Seconds(), first.peakBytes>>20, float64(log.DiskSize()-log.Size)/1e6, float64(log.Size)/1e6)
+	wait := median(waits, func(wait float64) float64 { return wait })
+	l.add("the whole timeline", atMost(wait, 200, " ms"), "%.0f ms; %.0f without a summary", wait, bare)
+	l.add("making the summary", target{}, "%.1f CPU s, %.0f MiB; %.1f MB beside a log of %.1f", first.cpu, first.peakMiB, megabytes(summary), megabytes(log))
 	return nil
 }
 
-// recordPast writes the workload into a folder, unless an earlier run has.
-func recordPast(ctx context.Context, dir string) (p past, err error) {
-	p = past{flowhall: filepath.Join(dir, "flowhall"), log: filepath.Join(dir, "campus.dlm"), peerFiles: filepath.Join(dir, "nfpcapd")}
-	if _, _, err := execute(ctx, "go", "build", "-o", p.flowhall, "github.com/flowhall/flowhall/cmd/flowhall"); err != nil {
-		return p, err
+// peerFiles returns the folder of nfpcapd's files of a workload, which are kept with it.
+func (l *lab) peerFiles(ctx context.Context, w workload) (string, error) {
+	folder := filepath.Join(l.kept, w.name()+".nfpcapd")
+	if _, err := os.Stat(folder); err == nil {
+		return folder, nil
 	}
-	totalsFile := filepath.Join(dir, "totals.json")
-	if text, err := os.ReadFile(totalsFile); err == nil {
-		os.Remove(filepath.Join(dir, "campus.dls")) // making it is measured too
-		err = json.Unmarshal(text, &p.want)
-		return p, err
+	peer, err := nfpcapd(ctx, w, folder+".part")
+	if err != nil {
+		return "", err
 	}
-	fmt.Fprintf(os.Stderr, "Writing a campus of %d packets, and importing it into both\n", historyScale**packets)
-	capture := filepath.Join(dir, "campus.pcap")
-	defer os.Remove(capture)
-	if p.want, err = generate(ctx, "campus", capture, historyScale); err != nil {
-		return p, err
+	if _, err := peer.run(ctx); err != nil {
+		return "", err
 	}
-	if _, err := nfpcapdSize(ctx, capture, p.peerFiles); err != nil {
-		return p, err
-	}
-	if _, _, err := execute(ctx, p.flowhall, "import", capture, "-o", p.log); err != nil {
-		return p, err
-	}
-	text, err := json.Marshal(p.want)
-	return p, errors.Join(err, os.WriteFile(totalsFile, text, 0o600))
+	return folder, os.Rename(folder+".part", folder)
 }
 
-func (p *past) report(options ...string) []string {
-	return append([]string{p.flowhall, "report", p.log, "--format", "json"}, options...)
-}
-
-// timeTimeline opens the log and makes its whole timeline, by the wall clock.
-func (p *past) timeTimeline(ctx context.Context) (time.Duration, error) {
+// timeTimeline returns the milliseconds from opening a log to its whole timeline.
+func timeTimeline(ctx context.Context, log string, wantBytes int) (float64, error) {
 	start := time.Now()
-	archive, err := replay.OpenArchive(p.log)
+	archive, err := replay.OpenArchive(log)
 	if err != nil {
 		return 0, err
 	}
@@ -142,12 +104,12 @@ func (p *past) timeTimeline(ctx context.Context) (time.Duration, error) {
 		return 0, err
 	}
 	_, err = json.Marshal(timeline)
-	wait, sum := time.Since(start), 0
+	wait, sum := millisecondsSince(start), 0
 	for _, bytes := range timeline.Bytes {
 		sum += int(bytes)
 	}
-	if sum != p.want.Bytes {
-		return 0, fmt.Errorf("the timeline has %d bytes, want %d", sum, p.want.Bytes)
+	if sum != wantBytes {
+		return 0, fmt.Errorf("the timeline has %d bytes, want %d", sum, wantBytes)
 	}
 	return wait, err
 }
@@ -174,14 +136,6 @@ func checkTopReport(stdout []byte, want totals) error {
 		if i >= len(r.Rows) || r.Rows[i].Key != top.Addr.String() || int(r.Rows[i].Bytes) != top.Bytes || int(r.Rows[i].Packets) != top.Packets {
 			return fmt.Errorf("got %+v, want %+v", r.Rows, want.Top)
 		}
-	}
-	return nil
-}
-
-// nfdump counts bytes from the IP header on, so only its packets are compared.
-func checkRareDump(stdout []byte, want totals) error {
-	if !bytes.Contains(stdout, fmt.Appendf(nil, "total packets: %d,", want.Rare.Packets)) {
-		return fmt.Errorf("it did not find %d packets:\n%s", want.Rare.Packets, stdout)
 	}
 	return nil
 }

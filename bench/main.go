@@ -1,130 +1,131 @@
-// Bench measures flowhall report beside softflowd on synthetic captures, and
-// checks the totals of both. Run it from the checkout: go run ./bench
+// Bench measures Flowhall beside its peers and against its targets, on traffic
+// that it makes up, and checks the totals. Run it from the checkout:
 //
-// With -exports it measures the collector beside nfcapd instead, and with -log
-// the size of a log beside nfpcapd's files, and the time that a seek takes. With
-// -history it asks flowhall report and nfdump the same of a long recording.
+//	go run ./bench [flags] [NAME...]
+//
+// Without a name it runs every comparison but the soak.
 package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
-	"path/filepath"
-	"strconv"
-	"strings"
-	"text/tabwriter"
+	"slices"
+	"syscall"
+	"time"
 )
 
 var (
-	workloadNames = flag.String("workloads", "campus,flood", "the workloads, separated by commas")
-	packets       = flag.Int("packets", 5_000_000, "packets in each workload")
-	seconds       = flag.Int("seconds", 600, "the time that they span")
-	runs          = flag.Int("runs", 3, "runs of each program, of which the median counts")
-	writeTo       = flag.String("write", "", "only write one workload to this `file`, and print its totals")
-	exports       = flag.Bool("exports", false, "compare collectors of IPFIX instead")
-	logs          = flag.Bool("log", false, "measure a log's size and seeks instead")
-	history       = flag.Bool("history", false, "compare questions about ten times the campus with nfdump instead")
-	keep          = flag.String("keep", "", "with -history, keep the recordings in this `folder`, or use those that it has")
-	seeks         = flag.Int("seeks", 300, "seeks in each log with -log")
-	records       = flag.Int("records", 4_000_000, "records to send with -exports")
-	burst         = flag.Int("burst", 512, "datagrams to send at once with -exports")
-	collectOn     = flag.String("collect", "", "only collect on this `address` until interrupted, and print the totals")
+	runs     = flag.Int("runs", 3, "runs of each program, of which the median counts")
+	keep     = flag.String("keep", "", "keep the workloads in this `folder`, and use those that it has")
+	packets  = flag.Int("packets", 5_000_000, "packets in a workload")
+	seconds  = flag.Int("seconds", 600, "the time that they span")
+	seeks    = flag.Int("seeks", 200, "seek: seeks in each log")
+	records  = flag.Int("records", 3_000_000, "collect: records to send")
+	rate     = flag.Int("rate", 300_000, "collect: records to send in a second")
+	clients  = flag.Int("clients", 500, "crowd: bots, of which two share a room")
+	changes  = flag.Int("changes", 500, "browser: room changes")
+	duration = flag.Duration("duration", 0, "crowd and soak: how long they last (default 20s and 20m)")
 )
 
+// A comparison measures one thing, and adds its figures to the lab's results.
+type comparison struct {
+	name, about string
+	run         func(context.Context, *lab) error
+	onRequest   bool
+}
+
+var comparisons = []comparison{
+	{name: "report", about: "flowhall report beside softflowd", run: compareReport},
+	{name: "import", about: "flowhall import beside nfpcapd", run: compareImport},
+	{name: "scale", about: "ten times the packets over ten times the time", run: compareScale},
+	{name: "seek", about: "seeks in a log, and in one ten times as long", run: measureSeeks},
+	{name: "history", about: "questions about the long log, beside nfdump", run: compareHistory},
+	{name: "collect", about: "IPFIX from socket to disk, beside nfcapd", run: compareCollectors},
+}
+
 func main() {
-	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx)
-	stop()
-	if err != nil {
+	flag.Usage = printUsage
+	names := parseArguments()
+	if err := checkArguments(names); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(2)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, names)
+	if stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context) error {
-	if *packets < packetsPerFlow || *packets > floodSources || *seconds < 1 || *seconds > 1e9 || *runs < 1 {
-		return fmt.Errorf("-packets must be from %d to %d, -seconds from 1 to 1e9, and -runs at least 1", packetsPerFlow, floodSources)
+func printUsage() {
+	fmt.Fprint(os.Stderr, "Usage: go run ./bench [flags] [NAME...]\n\n")
+	for _, c := range comparisons {
+		fmt.Fprintf(os.Stderr, "  %-8s %s\n", c.name, c.about)
 	}
-	switch {
-	case *records < 1 || *burst < 1 || *seeks < 1:
-		return errors.New("-records, -burst and -seeks must be at least 1")
-	case *logs:
-		return measureLogs(ctx, os.Stdout)
-	case *history:
-		return measureHistory(ctx, os.Stdout)
-	case *collectOn != "":
-		return collect(ctx, *collectOn)
-	case *exports:
-		return compareCollectors(ctx, os.Stdout, *records, *runs)
-	case *writeTo == "":
-		return compareAll(ctx)
-	}
-	want, err := writeWorkload(*writeTo, *workloadNames, *packets, *seconds)
-	if err != nil {
-		return err
-	}
-	return json.NewEncoder(os.Stdout).Encode(want)
+	fmt.Fprintln(os.Stderr)
+	flag.PrintDefaults()
 }
 
-func compareAll(ctx context.Context) error {
-	peer, err := exec.LookPath("softflowd")
-	if err != nil {
-		if peer, err = exec.LookPath("/usr/sbin/softflowd"); err != nil {
-			return errors.New("softflowd is not installed; on Debian, run: apt install softflowd")
-		}
+// parseArguments takes flags before, between and after the names.
+func parseArguments() (names []string) {
+	for flag.Parse(); flag.NArg() > 0; _ = flag.CommandLine.Parse(flag.Args()[1:]) { // it exits on an error
+		names = append(names, flag.Arg(0))
 	}
-	dir, err := os.MkdirTemp("", "flowhall-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	flowhall, capture := filepath.Join(dir, "flowhall"), filepath.Join(dir, "workload.pcap")
-	if _, _, err := execute(ctx, "go", "build", "-o", flowhall, "github.com/flowhall/flowhall/cmd/flowhall"); err != nil {
-		return err
-	}
-	programs := []program{
-		{"flowhall report", []string{flowhall, "report", capture, "--format", "json"}, checkReport},
-		{"softflowd", []string{peer, "-d", "-6", "-m", "6000000", "-r", capture}, checkSoftflowd},
-	}
+	return names
+}
 
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	defer table.Flush()
-	fmt.Fprintln(table, "WORKLOAD\tPROGRAM\tCPU s\tPEAK MiB\tCPU RATIO")
-	for name := range strings.SplitSeq(*workloadNames, ",") {
-		fmt.Fprintf(os.Stderr, "Measuring %s\n", name)
-		want, err := generate(ctx, name, capture, 1)
-		if err != nil {
-			return err
+func checkArguments(names []string) error {
+	for _, name := range names {
+		if !slices.ContainsFunc(comparisons, func(c comparison) bool { return c.name == name }) {
+			return fmt.Errorf("no comparison is named %q; -help lists them", name)
 		}
-		medians, err := measure(ctx, programs, want, *runs)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		for i, m := range medians {
-			fmt.Fprintf(table, "%s\t%s\t%.2f\t%d\t%.1f\n", name, programs[i].name, m.cpu.Seconds(), m.peakBytes>>20, m.cpu.Seconds()/medians[0].cpu.Seconds())
-		}
+	}
+	switch {
+	case *packets < minPackets || *packets > floodSources/longer:
+		return fmt.Errorf("-packets must be from %d to %d", minPackets, floodSources/longer)
+	case *seconds < 1 || *seconds > maxSeconds/longer:
+		return fmt.Errorf("-seconds must be from 1 to %d", maxSeconds/longer)
+	case min(*runs, *seeks, *records, *rate, *clients, *changes) < 1 || *duration < 0:
+		return errors.New("-runs, -seeks, -records, -rate, -clients, -changes and -duration must be above 0")
 	}
 	return nil
 }
 
-// generate writes a workload, scale times as large and as long, in a process of its own, because on Linux a
-// child's peak memory starts at that of its parent.
-func generate(ctx context.Context, name, path string, scale int) (want totals, err error) {
-	self, err := os.Executable()
+// run fails if a total is wrong or a program fails. A missed target is only told.
+func run(ctx context.Context, names []string) error {
+	l, err := newLab(ctx)
 	if err != nil {
-		return want, err
+		return err
 	}
-	output, _, err := execute(ctx, self, "-write", path, "-workloads", name, "-packets", strconv.Itoa(scale**packets), "-seconds", strconv.Itoa(scale**seconds))
-	if err != nil {
-		return want, err
+	defer l.close()
+	var failed []string
+	for _, c := range comparisons {
+		if !slices.Contains(names, c.name) && (len(names) > 0 || c.onRequest) {
+			continue
+		}
+		fmt.Printf("== %s: %s\n", c.name, c.about)
+		start := time.Now()
+		err := c.run(ctx, l)
+		l.flush(os.Stdout, c.name)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case errors.As(err, new(lack)):
+			fmt.Println("Skipped:", err)
+			l.skipped = append(l.skipped, c.name)
+		case err != nil:
+			fmt.Println("FAILED:", err)
+			failed = append(failed, c.name)
+		}
+		fmt.Printf("(%v)\n\n", time.Since(start).Round(time.Second))
 	}
-	err = json.Unmarshal(output, &want)
-	return want, err
+	if l.summarise(os.Stdout); failed != nil {
+		return fmt.Errorf("%v failed", failed)
+	}
+	return nil
 }

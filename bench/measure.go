@@ -2,82 +2,134 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"time"
 )
 
-// A program is one side of a comparison.
-type program struct {
-	name    string
-	command []string
-	check   func(stdout []byte, want totals) error
+// usage is what a process took.
+type usage struct {
+	cpu, wall float64 // in seconds; CPU is user and system time
+	peakMiB   float64
 }
 
-type usage struct {
-	cpu       time.Duration // user and system
-	peakBytes int64
+func usageOf(state *os.ProcessState, start time.Time) usage {
+	return usage{(state.UserTime() + state.SystemTime()).Seconds(), time.Since(start).Seconds(), float64(peakBytes(state)) / (1 << 20)}
+}
+
+// A program is one side of a comparison.
+type program struct {
+	command []string
+	prepare func() error // or nil
+	check   func(stdout []byte) error
+}
+
+func (p program) run(ctx context.Context) (usage, error) {
+	if p.prepare != nil {
+		if err := p.prepare(); err != nil {
+			return usage{}, err
+		}
+	}
+	stdout, used, err := execute(ctx, p.command...)
+	if err != nil {
+		return used, err
+	}
+	if err := p.check(stdout); err != nil {
+		return used, fmt.Errorf("%v: %w", p.command, err)
+	}
+	return used, nil
 }
 
 // measure returns each program's median usage. They take turns, so that a busy
 // stretch of the machine slows them alike.
-func measure(ctx context.Context, programs []program, want totals, runs int) ([]usage, error) {
-	cpus, peaks := make([][]time.Duration, len(programs)), make([][]int64, len(programs))
-	for range runs {
+func measure(ctx context.Context, programs ...program) ([]usage, error) {
+	all := make([][]usage, len(programs))
+	for range *runs {
 		for i, p := range programs {
-			stdout, used, err := execute(ctx, p.command...)
+			used, err := p.run(ctx)
 			if err != nil {
 				return nil, err
 			}
-			if err := p.check(stdout, want); err != nil {
-				return nil, fmt.Errorf("%s: %w", p.name, err)
-			}
-			cpus[i], peaks[i] = append(cpus[i], used.cpu), append(peaks[i], used.peakBytes)
+			all[i] = append(all[i], used)
 		}
 	}
 	medians := make([]usage, len(programs))
-	for i := range medians {
-		slices.Sort(cpus[i])
-		slices.Sort(peaks[i])
-		medians[i] = usage{cpus[i][runs/2], peaks[i][runs/2]}
+	for i, used := range all {
+		medians[i] = usage{
+			median(used, func(u usage) float64 { return u.cpu }),
+			median(used, func(u usage) float64 { return u.wall }),
+			median(used, func(u usage) float64 { return u.peakMiB }),
+		}
 	}
 	return medians, nil
 }
 
+func median[T any, V cmp.Ordered](all []T, value func(T) V) V {
+	values := make([]V, len(all))
+	for i, one := range all {
+		values[i] = value(one)
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
 func execute(ctx context.Context, command ...string) (stdout []byte, used usage, err error) {
+	return finish(exec.CommandContext(ctx, command[0], command[1:]...))
+}
+
+// finish runs a command to its end.
+func finish(cmd *exec.Cmd) (stdout []byte, used usage, err error) {
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Stderr = &stderr
+	forgetPeak()
+	start := time.Now()
 	if stdout, err = cmd.Output(); err != nil {
-		return nil, usage{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
+		return nil, usage{}, fmt.Errorf("%s: %w\n%s%s", cmd, err, stdout, &stderr)
 	}
-	state := cmd.ProcessState
-	return stdout, usage{state.UserTime() + state.SystemTime(), peakBytes(state)}, nil
+	return stdout, usageOf(cmd.ProcessState, start), nil
 }
 
-func checkReport(stdout []byte, want totals) error {
-	var got struct {
-		counts
-		Exact bool
-	}
-	if err := json.Unmarshal(stdout, &got); err != nil {
-		return err
-	}
-	if !got.Exact { // these two are then lower bounds
-		want.Hosts, want.Flows = min(want.Hosts, got.Hosts), min(want.Flows, got.Flows)
-	}
-	if got.counts != want.counts {
-		return fmt.Errorf("got totals %+v, want %+v", got.counts, want.counts)
-	}
-	return nil
+// A daemon is a process that runs until it is stopped.
+type daemon struct {
+	cmd     *exec.Cmd
+	stderr  bytes.Buffer
+	started time.Time
 }
 
-func checkSoftflowd(stdout []byte, want totals) error {
-	if !bytes.Contains(stdout, fmt.Appendf(nil, "Packets processed: %d\n", want.Packets)) {
-		return fmt.Errorf("it did not process %d packets:\n%s", want.Packets, stdout)
+func (d *daemon) start(cmd *exec.Cmd) error {
+	forgetPeak()
+	d.cmd, cmd.Stderr, d.started = cmd, &d.stderr, time.Now()
+	return cmd.Start()
+}
+
+// stop asks the process to finish its work, and waits for that.
+func (d *daemon) stop() (usage, error) {
+	if d.cmd.Process.Signal(os.Interrupt) != nil {
+		_ = d.cmd.Process.Kill()
 	}
-	return nil
+	if err := d.cmd.Wait(); err != nil {
+		return usage{}, fmt.Errorf("%s: %w\n%s", d.cmd, err, &d.stderr)
+	}
+	return usageOf(d.cmd.ProcessState, d.started), nil
+}
+
+// kill ends the process, unless stop has.
+func (d *daemon) kill() {
+	if d.cmd.ProcessState == nil {
+		_ = d.cmd.Process.Kill()
+		_ = d.cmd.Wait()
+	}
+}
+
+// sleep reports whether ctx lasted.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
 }

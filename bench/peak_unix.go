@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 )
 
@@ -15,4 +16,12 @@ func peakBytes(state *os.ProcessState) int64 {
 		return peak
 	}
 	return peak << 10
+}
+
+// forgetPeak lowers this process's peak memory to what it needs now, because on
+// Linux a child's starts at that of its parent.
+func forgetPeak() {
+	runtime.GC() // a pool lets go at the second collection
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 }

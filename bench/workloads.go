@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"math"
 	"net/netip"
 	"slices"
@@ -13,6 +12,12 @@ import (
 const (
 	packetsPerFlow = 25      // on the campus, on average
 	floodSources   = 1 << 27 // 240.0.0.0/5
+	minPackets     = 1000
+
+	// An event has a packet's microsecond above the number of its flow, in one
+	// word, since such sort three times as fast as pairs.
+	flowBits   = 23
+	maxSeconds = 1 << (64 - flowBits) / 1_000_000
 )
 
 type plannedFlow struct {
@@ -31,11 +36,7 @@ func (g *generator) campus(packets int, span time.Duration) {
 		weight += min(math.Pow(1-g.rng.Float64(), -1/1.1), 1e4) - 1
 		weightUpTo[i] = weight
 	}
-	type event struct {
-		at   time.Duration
-		flow int
-	}
-	events, given := make([]event, 0, packets), 0
+	events, given := make([]uint64, 0, packets), 0
 	for i := range flows {
 		f, share := &flows[i], int(weightUpTo[i]/weight*float64(spare))
 		f.size, given = f.size+share-given, share
@@ -43,14 +44,14 @@ func (g *generator) campus(packets int, span time.Duration) {
 		life := min(span, time.Duration(f.size)*gap)
 		start := g.within(span - life + 1)
 		for range f.size {
-			events = append(events, event{start + g.within(life), i})
+			events = append(events, uint64((start+g.within(life)).Microseconds())<<flowBits|uint64(i))
 		}
 	}
-	slices.SortFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })
-	for _, e := range events {
-		before := g.Bytes
-		g.writeNext(e.at, &flows[e.flow])
-		flows[e.flow].bytes += g.Bytes - before
+	slices.Sort(events)
+	for _, event := range events {
+		f, before := &flows[event&(1<<flowBits-1)], g.Bytes
+		g.writeNext(time.Duration(event>>flowBits)*time.Microsecond, f)
+		f.bytes += g.Bytes - before
 	}
 	g.rankTalkers(flows)
 }

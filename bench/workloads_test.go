@@ -12,7 +12,7 @@ import (
 func TestWorkloadsHoldTheirStatedTotals(t *testing.T) {
 	for _, name := range []string{"campus", "flood"} {
 		path := filepath.Join(t.TempDir(), name)
-		want, err := writeWorkload(path, name, 5000, 10)
+		want, err := writeWorkload(path, recipe{name, 5000, 10})
 		if err != nil || want.Packets != 5000 {
 			t.Fatalf("%s: %+v, %v", name, want, err)
 		}

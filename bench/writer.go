@@ -2,8 +2,8 @@ package main
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"net/netip"
 	"os"
@@ -14,7 +14,9 @@ import (
 	"github.com/google/gopacket/pcapgo"
 )
 
-const snapLength = 128
+const snapLength, minFrame = 128, 60
+
+var be = binary.BigEndian
 
 // The TCP flags.
 const fin, syn, psh, ack = 0x01, 0x02, 0x08, 0x10
@@ -27,12 +29,17 @@ type totals struct {
 	Rare talker   `json:"rare,omitzero"`
 }
 
-// counts have the names of a report.
-type counts struct {
+// A volume is an amount of traffic.
+type volume struct {
 	Packets int `json:"packets"`
 	Bytes   int `json:"bytes"`
-	Hosts   int `json:"hosts"`
-	Flows   int `json:"flows"`
+}
+
+// counts have the names of a report.
+type counts struct {
+	volume
+	Hosts int `json:"hosts"`
+	Flows int `json:"flows"`
 }
 
 // A tuple identifies a flow. Side 0 is the client.
@@ -45,62 +52,57 @@ type tuple struct {
 // A generator writes frames and keeps their totals.
 type generator struct {
 	totals
-	rng    *rand.Rand
-	out    *pcapgo.Writer
-	buffer gopacket.SerializeBuffer
-	err    error // the first
+	rng   *rand.Rand
+	out   *pcapgo.Writer
+	frame [snapLength]byte
+	err   error // the first
 }
 
-func writeWorkload(path, name string, packets, seconds int) (totals, error) {
-	workload := map[string]func(*generator, int, time.Duration){"campus": (*generator).campus, "flood": (*generator).flood}[name]
-	if workload == nil {
-		return totals{}, fmt.Errorf("a workload is campus or flood, not %q", name)
-	}
+func writeWorkload(path string, r recipe) (totals, error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return totals{}, err
 	}
 	buffered := bufio.NewWriterSize(file, 1<<20)
-	g := generator{rng: rand.New(rand.NewPCG(1, 0)), out: pcapgo.NewWriter(buffered), buffer: gopacket.NewSerializeBuffer()}
+	g := generator{rng: rand.New(rand.NewPCG(1, 0)), out: pcapgo.NewWriter(buffered)}
 	g.err = g.out.WriteFileHeader(snapLength, layers.LinkTypeEthernet)
-	workload(&g, packets, time.Duration(seconds)*time.Second)
+	if span := time.Duration(r.seconds) * time.Second; r.kind == "flood" {
+		g.flood(r.packets, span)
+	} else {
+		g.campus(r.packets, span)
+	}
 	return g.totals, errors.Join(g.err, buffered.Flush(), file.Close())
 }
 
-var (
-	epoch = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	mac   = []byte{2, 0, 0, 0, 0, 1}
-	zeros = make(gopacket.Payload, 1500)
-)
+var epoch = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// write appends one frame of a flow, sent by side.
+// write appends one frame of a flow, sent by side. It has no checksums.
 func (g *generator) write(at time.Duration, t *tuple, side int, flags byte, payload int) {
 	if g.err != nil {
 		return
 	}
-	src, dst := t.addr[side].AsSlice(), t.addr[1-side].AsSlice()
-	link := &layers.Ethernet{SrcMAC: mac, DstMAC: mac, EthernetType: layers.EthernetTypeIPv4}
-	var network, transport gopacket.SerializableLayer
-	if t.addr[0].Is4() {
-		network = &layers.IPv4{Version: 4, TTL: 64, Protocol: t.protocol, SrcIP: src, DstIP: dst}
-	} else {
-		link.EthernetType = layers.EthernetTypeIPv6
-		network = &layers.IPv6{Version: 6, HopLimit: 64, NextHeader: t.protocol, SrcIP: src, DstIP: dst}
-	}
+	clear(g.frame[:])
+	segment := 20 + payload
 	if t.protocol == layers.IPProtocolUDP {
-		transport = &layers.UDP{SrcPort: layers.UDPPort(t.port[side]), DstPort: layers.UDPPort(t.port[1-side])}
+		segment = 8 + payload
+	}
+	b := append(g.frame[:0], 2, 0, 0, 0, 0, 1, 2, 0, 0, 0, 0, 1)
+	if t.addr[0].Is4() {
+		b = append(be.AppendUint16(append(b, 0x08, 0, 0x45, 0), uint16(20+segment)), 0, 0, 0, 0, 64, byte(t.protocol), 0, 0)
 	} else {
-		transport = &layers.TCP{
-			SrcPort: layers.TCPPort(t.port[side]), DstPort: layers.TCPPort(t.port[1-side]),
-			FIN: flags&fin != 0, SYN: flags&syn != 0, PSH: flags&psh != 0, ACK: flags&ack != 0,
-		}
+		b = append(be.AppendUint16(append(b, 0x86, 0xdd, 0x60, 0, 0, 0), uint16(segment)), byte(t.protocol), 64)
 	}
-	if g.err = gopacket.SerializeLayers(g.buffer, gopacket.SerializeOptions{FixLengths: true}, link, network, transport, zeros[:payload]); g.err != nil {
-		return
+	b, _ = t.addr[side].AppendBinary(b)
+	b, _ = t.addr[1-side].AppendBinary(b)
+	length := max(len(b)+segment, minFrame)
+	b = be.AppendUint16(be.AppendUint16(b, t.port[side]), t.port[1-side])
+	if rest := g.frame[len(b):]; t.protocol == layers.IPProtocolUDP {
+		be.PutUint16(rest, uint16(segment))
+	} else {
+		rest[8], rest[9] = 5<<4, flags
 	}
-	frame := g.buffer.Bytes()
-	info := gopacket.CaptureInfo{Timestamp: epoch.Add(at), CaptureLength: min(len(frame), snapLength), Length: len(frame)}
-	g.err = g.out.WritePacket(info, frame[:info.CaptureLength])
+	info := gopacket.CaptureInfo{Timestamp: epoch.Add(at), CaptureLength: min(length, snapLength), Length: length}
+	g.err = g.out.WritePacket(info, g.frame[:info.CaptureLength])
 	g.Packets++
-	g.Bytes += len(frame)
+	g.Bytes += length
 }
