@@ -11,11 +11,12 @@ import (
 // change of its state.
 type Alert struct {
 	detect.Alert
-	Title   string `json:"title"`
-	Summary string `json:"summary"`
-	Room    string `json:"room"` // the refs that show its object
-	Select  string `json:"select,omitempty"`
-	Muted   bool   `json:"muted,omitempty"` // by maintenance
+	SiteName string `json:"site,omitempty"`
+	Title    string `json:"title"`
+	Summary  string `json:"summary"`
+	Room     string `json:"room"` // the refs that show its object
+	Select   string `json:"select,omitempty"`
+	Muted    bool   `json:"muted,omitempty"` // by maintenance
 
 	// Of an Effect: Quiet says that it is only for the log, and Overdue that it is
 	// the first that people hear of the alert.
@@ -27,6 +28,7 @@ func (Alert) effect() {}
 // DescribeAlert names and places an alert by a Directory.
 func DescribeAlert(alert detect.Alert, directory *hosts.Directory) Alert {
 	described, subject := Alert{Alert: alert, Title: alert.Title(directory), Summary: alert.Summary()}, alert.Subject()
+	described.SiteName = directory.SiteName(alert.Site)
 	var room rooms.Virtual
 	if subject.Level() == hierarchy.Host {
 		room.Subject = hierarchy.SubnetHolding(subject, directory)

@@ -82,7 +82,7 @@ func nameOrAddress(name, address string) caption {
 
 // nameOf returns the name of a subnet or host, or "".
 func nameOf(directory *hosts.Directory, id hierarchy.ID) string {
-	switch {
+	switch directory := directory.At(id.Key().Site); {
 	case id.Level() == hierarchy.Host:
 		return directory.HostName(id.Addr())
 	case id.AS() != 0:
@@ -90,6 +90,19 @@ func nameOf(directory *hosts.Directory, id hierarchy.ID) string {
 	default:
 		return directory.SubnetName(id.Prefix())
 	}
+}
+
+// siteOf returns the name of an object's site, or "" for the unnamed one.
+func siteOf(directory *hosts.Directory, id hierarchy.ID) string {
+	return clipped(directory.SiteName(id.Key().Site))
+}
+
+// withSite adds a site's name to some text. Either may be empty.
+func withSite(text, site string) string {
+	if text == "" || site == "" {
+		return text + site
+	}
+	return text + " · " + site
 }
 
 // placeCaption names the network, a subnet or a host.

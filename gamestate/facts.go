@@ -40,7 +40,7 @@ func (f *facts) add(name, value string) {
 
 // placeFacts tells what is known of a subnet or host.
 func placeFacts(world *World, r *hierarchy.Reading, tracked bool) facts {
-	f, directory, prefix := facts{}, world.tree.Directory(), r.ID.Prefix()
+	f, directory, prefix := facts{}, world.tree.Directory().At(r.ID.Key().Site), r.ID.Prefix()
 	if tracked {
 		f.add("Scope", scopeNames[r.Scope])
 	}
@@ -49,7 +49,12 @@ func placeFacts(world *World, r *hierarchy.Reading, tracked bool) facts {
 		f.addHost(directory, r.ID.Addr(), "Name from")
 	}
 	entry, _ := directory.Declared(prefix)
-	if f.add("Site", entry.Site); entry.Speed > 0 {
+	if site := siteOf(directory, r.ID); site == "" {
+		f.add("Site", entry.Site)
+	} else if f.add("Site", site); !strings.EqualFold(site, entry.Site) {
+		f.add("Location", entry.Site)
+	}
+	if entry.Speed > 0 {
 		busiest := max(r.Rate.Bits(hierarchy.In), r.Rate.Bits(hierarchy.Out))
 		f.add("Link", fmt.Sprintf("%s, %.0f%% used", humanize.SI(float64(entry.Speed), "bit/s"), 100*busiest/float64(entry.Speed)))
 	}
@@ -76,6 +81,7 @@ func (f *facts) addHost(directory *hosts.Directory, addr netip.Addr, nameLabel s
 // flowFacts tells of a flow from the side of one host.
 func flowFacts(directory *hosts.Directory, r *hierarchy.Reading, near int) facts {
 	f, key, openedBy := facts{}, r.ID.Key(), "The peer"
+	f.add("Site", siteOf(directory, r.ID))
 	for _, end := range []struct {
 		name string
 		side int
@@ -95,6 +101,6 @@ func flowFacts(directory *hosts.Directory, r *hierarchy.Reading, near int) facts
 		}
 	}
 	f.add("TCP flags", strings.Join(flags, " "))
-	f.addHost(directory, key.Addr[1-near], "Peer's name from")
+	f.addHost(directory.At(key.Site), key.Addr[1-near], "Peer's name from")
 	return f
 }

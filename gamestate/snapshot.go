@@ -68,9 +68,8 @@ func (k *Knowledge) Step(message Message) {
 	case Origins:
 		message.apply(&World{learned: k.Learned})
 	case Traffic:
-		for _, name := range message.Names {
-			k.Learned.AddName(name, message.Tick)
-		}
+		k.Learned.AddSite(message.Site)
+		message.teach(k.Learned, message.Tick)
 	}
 }
 

@@ -121,7 +121,7 @@ func (s *Stage) enter(v *Visitor, roomRef, selectedRef string) error {
 		return err
 	}
 	if subject := room.Subject; subject.Level() == hierarchy.Subnet && subject.AS() == 0 {
-		_, possible := s.world.tree.Directory().Subnet(subject.Prefix())
+		_, possible := s.world.tree.Directory().At(subject.Key().Site).Subnet(subject.Prefix())
 		if _, tracked := s.world.tree.Read(subject, subject); !possible && !tracked {
 			return fmt.Errorf("%s is not one of this network's subnets", subject.Prefix())
 		}

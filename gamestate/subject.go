@@ -15,7 +15,7 @@ func subjectOf(world *World, id, room hierarchy.ID) *view.Subject {
 	directory := world.tree.Directory()
 	s := newSubject(&r, captionOf(directory, &r, room))
 	s.Ref, s.Kind, s.Tracked = id.String(), id.Level().String(), tracked
-	if tracked {
+	if s.Site = siteOf(directory, id); tracked {
 		s.FirstSeen, s.LastSeen = time.Unix(r.FirstSeen, 0).UTC(), time.Unix(r.LastSeen, 0).UTC()
 	}
 	switch id.Level() {
@@ -80,6 +80,9 @@ func pathTo(tree *hierarchy.Tree, room rooms.Virtual) []view.Link {
 	}
 	for id, below := room.Subject, ""; ; id, below = parentOf(tree, id), id.String() {
 		link := view.Link{Text: placeCaption(tree.Directory(), id).title, Room: rooms.Virtual{Subject: id}.String(), Select: below}
+		if id.Level() == hierarchy.Subnet {
+			link.Text = withSite(link.Text, siteOf(tree.Directory(), id))
+		}
 		if path = append([]view.Link{link}, path...); id.Level() == hierarchy.Network {
 			return path
 		}

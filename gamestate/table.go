@@ -21,6 +21,7 @@ type Row struct {
 	Ref         string  `json:"ref"`
 	Title       string  `json:"title"`
 	Detail      string  `json:"detail"`
+	Site        string  `json:"site,omitempty"`
 	BitRate     float64 `json:"bit_rate"`
 	In          float64 `json:"in"`
 	Out         float64 `json:"out"`
@@ -41,9 +42,12 @@ func (w *World) Table(room rooms.Virtual, count int, picker *filter.Filter) Tabl
 	}
 	table := Table{Room: room.String(), Time: time.Unix(w.Now(), 0).UTC(), Rows: []Row{}}
 	table.Total = rowOf(table.Room, placeCaption(w.Directory(), room.Subject), &all)
+	table.Total.Site = siteOf(w.Directory(), room.Subject)
 	for i := range page.Members {
 		member := &page.Members[i]
-		table.Rows = append(table.Rows, rowOf(member.ID.String(), captionOf(w.Directory(), member, room.Subject), member))
+		row := rowOf(member.ID.String(), captionOf(w.Directory(), member, room.Subject), member)
+		row.Site = siteOf(w.Directory(), member.ID)
+		table.Rows = append(table.Rows, row)
 	}
 	if others := &page.Others; others.Members > 0 || others.Total.Sum().Packets > 0 {
 		table.Rows = append(table.Rows, rowOf(othersRef, othersCaption(others, room.Subject), others))

@@ -119,13 +119,21 @@ func (t Tick) apply(w *World) {
 type Traffic struct{ *flow.Batch }
 
 func (t Traffic) apply(w *World) {
+	if w.learned.AddSite(t.Site) && w.Directory().Mentions(flow.SiteOf(t.Site)) {
+		w.setup.Inventory.apply(w) // those entries are now the site's own
+	}
 	w.tree.Add(t.Batch)
 	w.detectors.Add(t.Batch)
 	w.advanceBlocks()
 	w.expireObjects()
 	w.watchBlocks(t.Batch)
+	t.teach(w.learned, w.Now())
+}
+
+func (t Traffic) teach(learned *hosts.Learned, now int64) {
+	site := flow.SiteOf(t.Site)
 	for _, name := range t.Names {
-		w.learned.AddName(name, w.Now())
+		learned.AddName(site, name, now)
 	}
 }
 

@@ -181,7 +181,7 @@ func SubnetHolding(host ID, directory *hosts.Directory) ID {
 }
 
 func subnetOf(host ID, directory *hosts.Directory) (ID, hosts.Scope) {
-	subnet := directory.SubnetOf(host.Addr())
+	subnet := directory.At(host.key.Site).SubnetOf(host.Addr())
 	if subnet.AS != 0 {
 		return ASID(host.key.Site, subnet.AS), subnet.Scope
 	}

@@ -4,6 +4,7 @@ package hosts
 
 import (
 	"net/netip"
+	"strings"
 
 	"github.com/gaissmai/bart"
 
@@ -15,7 +16,7 @@ import (
 type Entry struct {
 	Prefix netip.Prefix `json:"prefix"`
 	Name   string       `json:"name"`
-	Site   string       `json:"site,omitempty"`  // where it is
+	Site   string       `json:"site,omitempty"`  // where it is, or a sensor's site
 	Speed  uint64       `json:"speed,omitempty"` // of its link, in bits a second
 }
 
@@ -27,32 +28,83 @@ type Origin struct {
 	Country string       `json:"country,omitempty"` // ISO 3166-1 alpha-2
 }
 
-// A Directory places and names addresses. A nil Directory declares nothing and
-// uses the default rules alone.
+// A Directory places and names the addresses of the unnamed site, and through At
+// those of others. A nil Directory declares nothing and uses the default rules alone.
 type Directory struct {
-	subnets *bart.Table[Entry]
-	hosts   map[netip.Addr]Entry
-	learned *Learned // or nil
+	entries []Entry
+	general *declarations
+	own     map[flow.Site]*declarations // of the sites that have entries
+	learned *Learned                    // or nil
+	site    flow.Site
 }
 
-// NewDirectory returns an immutable Directory of the entries. Of two for the
-// same prefix the later wins; invalid prefixes are ignored.
+type declarations struct {
+	subnets bart.Table[Entry]
+	hosts   map[netip.Addr]Entry
+}
+
+func newDeclarations() *declarations { return &declarations{hosts: map[netip.Addr]Entry{}} }
+
+func (t *declarations) add(entry Entry) {
+	switch {
+	case entry.Prefix.IsSingleIP():
+		t.hosts[entry.Prefix.Addr()] = entry
+	case entry.Prefix.IsValid():
+		t.subnets.Insert(entry.Prefix.Masked(), entry)
+	}
+}
+
+func (t *declarations) get(prefix netip.Prefix) (Entry, bool) {
+	if prefix.IsSingleIP() {
+		entry, ok := t.hosts[prefix.Addr()]
+		return entry, ok
+	}
+	return t.subnets.Get(prefix)
+}
+
+// NewDirectory returns an immutable Directory of the entries, which it keeps. Of two
+// for the same prefix the later wins; invalid prefixes are ignored.
 func NewDirectory(entries []Entry) *Directory {
-	d := &Directory{subnets: new(bart.Table[Entry]), hosts: map[netip.Addr]Entry{}}
+	d := &Directory{entries: entries, general: newDeclarations()}
 	for _, entry := range entries {
-		switch {
-		case entry.Prefix.IsSingleIP():
-			d.hosts[entry.Prefix.Addr()] = entry
-		case entry.Prefix.IsValid():
-			d.subnets.Insert(entry.Prefix.Masked(), entry)
-		}
+		d.general.add(entry)
 	}
 	return d
 }
 
 // With returns a Directory that falls back on what is learned, now and later.
+//
+// An entry whose Site names a site that is learned by now wins at that site. If its
+// addresses are Reused it counts nowhere else.
 func (d *Directory) With(learned *Learned) *Directory {
-	return &Directory{subnets: d.subnets, hosts: d.hosts, learned: learned}
+	with := &Directory{entries: d.entries, general: d.general, learned: learned}
+	if learned == nil || len(learned.sites) == 0 {
+		return with
+	}
+	named := map[string][]flow.Site{}
+	for site, name := range learned.sites {
+		named[strings.ToLower(name)] = append(named[strings.ToLower(name)], site)
+	}
+	with.general, with.own = newDeclarations(), map[flow.Site]*declarations{}
+	var rest []Entry
+	for _, entry := range d.entries {
+		sites := named[strings.ToLower(entry.Site)]
+		for _, site := range sites {
+			if with.own[site] == nil {
+				with.own[site] = newDeclarations()
+			}
+			with.own[site].add(entry)
+		}
+		if len(sites) == 0 {
+			rest = append(rest, entry)
+		} else if !ReusedPrefix(entry.Prefix) {
+			with.general.add(entry)
+		}
+	}
+	for _, entry := range rest {
+		with.general.add(entry)
+	}
+	return with
 }
 
 // SubnetOf returns the longest declared subnet that holds addr, or else the
@@ -61,7 +113,14 @@ func (d *Directory) SubnetOf(addr netip.Addr) Subnet {
 	if d == nil {
 		return defaultSubnet(addr)
 	}
-	if prefix, _, ok := d.subnets.LookupPrefixLPM(netip.PrefixFrom(addr, addr.BitLen())); ok {
+	single := netip.PrefixFrom(addr, addr.BitLen())
+	prefix, _, ok := d.general.subnets.LookupPrefixLPM(single)
+	if d.site != 0 && d.own[d.site] != nil {
+		if own, _, found := d.own[d.site].subnets.LookupPrefixLPM(single); found && (!ok || own.Bits() > prefix.Bits()) {
+			prefix, ok = own, true
+		}
+	}
+	if ok {
 		return Subnet{Prefix: prefix, Scope: Local}
 	}
 	subnet := defaultSubnet(addr)
@@ -72,9 +131,10 @@ func (d *Directory) SubnetOf(addr netip.Addr) Subnet {
 	return subnet
 }
 
-// ScopeOf returns the Scope of SubnetOf, several times as fast.
+// ScopeOf returns the Scope of SubnetOf, several times as fast. It is the same at all
+// sites, since what only one of them declares is Local anyway.
 func (d *Directory) ScopeOf(addr netip.Addr) Scope {
-	if d != nil && d.subnets.Contains(addr) {
+	if d != nil && d.general.subnets.Contains(addr) {
 		return Local
 	}
 	return defaultScope(addr)
@@ -136,22 +196,23 @@ func (d *Directory) HostName(addr netip.Addr) string {
 func (d *Directory) HostNameFrom(addr netip.Addr) (string, flow.NameOrigin) {
 	if d == nil {
 		return "", 0
-	} else if name := d.hosts[addr].Name; name != "" || d.learned == nil {
+	} else if own := d.own[d.site]; own != nil && own.hosts[addr].Name != "" {
+		return own.hosts[addr].Name, 0
+	} else if name := d.general.hosts[addr].Name; name != "" || d.learned == nil {
 		return name, 0
 	}
-	name, _ := d.learned.names.Peek(addr)
+	name, _ := d.learned.names.Peek(BearerOf(d.site, addr))
 	return name.text, name.origin
 }
 
 // Declared returns the Entry of a subnet or, for one address, of a host.
 func (d *Directory) Declared(prefix netip.Prefix) (Entry, bool) {
-	switch {
-	case d == nil:
+	if d == nil {
 		return Entry{}, false
-	case prefix.IsSingleIP():
-		entry, ok := d.hosts[prefix.Addr()]
-		return entry, ok
-	default:
-		return d.subnets.Get(prefix)
+	} else if own := d.own[d.site]; own != nil {
+		if entry, ok := own.get(prefix); ok {
+			return entry, true
+		}
 	}
+	return d.general.get(prefix)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/flowhall/flowhall/ingest/flow"
@@ -17,7 +18,8 @@ const (
 )
 
 // ReadInventory reads subnets and hosts from a table with a header, or from a
-// file in the format of /etc/hosts. No two entries have the same prefix.
+// file in the format of /etc/hosts. Entries with the same prefix have different
+// sites, and of those the first row comes last, so that it wins where no site decides.
 //
 // A row that it passes over gets a warning. One that it could misread is an
 // error, and then there are no entries. Both name the file and the line.
@@ -30,7 +32,7 @@ func ReadInventory(path string) (entries []Entry, warnings []string, err error) 
 }
 
 func parseInventory(path, text string) (entries []Entry, warnings []string, err error) {
-	v := inventory{path: path, declared: map[netip.Prefix]declaration{}}
+	v := inventory{path: path, declared: map[claim]declaration{}, taken: map[netip.Prefix]bool{}}
 	if isHostsFile(text) {
 		err = v.readHostsFile(text)
 	} else {
@@ -46,7 +48,8 @@ func parseInventory(path, text string) (entries []Entry, warnings []string, err 
 	case len(v.entries) == 0:
 		v.warnings = append(v.warnings, path+": it declares no subnet and names no host")
 	}
-	return v.entries, v.warnings, nil
+	slices.Reverse(v.further)
+	return append(v.further, v.entries...), v.warnings, nil
 }
 
 // An inventory is one being read.
@@ -54,12 +57,23 @@ type inventory struct {
 	path     string
 	line     int // being read; 0 before the first
 	entries  []Entry
-	declared map[netip.Prefix]declaration
+	further  []Entry // for prefixes that entries has at another site
+	taken    map[netip.Prefix]bool
+	declared map[claim]declaration
 	warnings []string
 	unshown  int
 }
 
-type declaration struct{ entry, line int }
+// A claim is what only one row can declare.
+type claim struct {
+	prefix netip.Prefix
+	site   string // in lower case
+}
+
+type declaration struct {
+	entry Entry
+	line  int
+}
 
 func (v *inventory) warn(format string, args ...any) {
 	if len(v.warnings) == maxWarnings {
@@ -69,23 +83,27 @@ func (v *inventory) warn(format string, args ...any) {
 	v.warnings = append(v.warnings, fmt.Sprintf("%s:%d: %s", v.path, v.line, fmt.Sprintf(format, args...)))
 }
 
-// add takes an entry. Of two for one prefix the first counts.
+// add takes an entry. Of two for one prefix and site the first counts.
 func (v *inventory) add(e Entry) error {
 	if e.Prefix.IsSingleIP() && e == (Entry{Prefix: e.Prefix}) {
 		return nil // it says nothing, as an address that is only reserved does
 	}
 	e.Name, e.Site = v.fit(e.Name), v.fit(e.Site)
-	if first, ok := v.declared[e.Prefix]; ok {
-		if e != v.entries[first.entry] {
+	claimed := claim{e.Prefix, strings.ToLower(e.Site)}
+	if first, ok := v.declared[claimed]; ok {
+		if e != first.entry {
 			v.warn("%s is declared otherwise on line %d, which counts", describePrefix(e.Prefix), first.line)
 		}
 		return nil
 	}
-	if len(v.entries) == maxInventoryEntries {
+	if len(v.declared) == maxInventoryEntries {
 		return fmt.Errorf("an inventory may have at most %d entries", maxInventoryEntries)
 	}
-	v.declared[e.Prefix] = declaration{len(v.entries), v.line}
-	v.entries = append(v.entries, e)
+	if v.declared[claimed] = (declaration{e, v.line}); v.taken[e.Prefix] {
+		v.further = append(v.further, e)
+	} else {
+		v.entries, v.taken[e.Prefix] = append(v.entries, e), true
+	}
 	return nil
 }
 
@@ -138,11 +156,10 @@ func (v *inventory) readHostsFile(text string) error {
 			return err
 		}
 		prefix := netip.PrefixFrom(addr, addr.BitLen())
-		_, repeated := v.declared[prefix]
 		switch {
 		case len(fields) == 1:
 			v.warn("%v has no name", addr)
-		case repeated, addr.IsUnspecified(): // block lists send many names there
+		case v.taken[prefix], addr.IsUnspecified(): // block lists send many names there
 		default:
 			err = v.add(Entry{Prefix: prefix, Name: fields[1]})
 		}

@@ -152,7 +152,7 @@ func TestInventoryMessagesNameTheLineAndTheCause(t *testing.T) {
 }
 
 func TestAnInventoryIsBounded(t *testing.T) {
-	v := inventory{declared: map[netip.Prefix]declaration{}}
+	v := inventory{declared: map[claim]declaration{}, taken: map[netip.Prefix]bool{}}
 	var err error
 	for addr := netip.MustParseAddr("10.0.0.0"); err == nil && len(v.entries) <= maxInventoryEntries; addr = addr.Next() {
 		err = v.add(Entry{Prefix: netip.PrefixFrom(addr, 32), Name: "a"})

@@ -3,7 +3,9 @@ package hosts
 import (
 	"encoding/binary"
 	"errors"
+	"maps"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/gaissmai/bart"
@@ -24,10 +26,11 @@ const nameLifetime = 24 * 60 * 60
 // Learned is what traffic and look-ups have told of addresses. The same calls
 // always leave the same knowledge. It is not safe for concurrent use.
 type Learned struct {
-	names    *simplelru.LRU[netip.Addr, learnedName]
+	names    *simplelru.LRU[Bearer, learnedName]
 	origins  *simplelru.LRU[netip.Prefix, Origin]
 	networks bart.Lite // the keys of origins
 	owners   map[uint32]*owner
+	sites    map[flow.Site]string
 }
 
 type learnedName struct {
@@ -44,9 +47,9 @@ type owner struct {
 
 // NewLearned returns a Learned that knows nothing.
 func NewLearned() *Learned {
-	l := &Learned{owners: map[uint32]*owner{}}
+	l := &Learned{owners: map[uint32]*owner{}, sites: map[flow.Site]string{}}
 	// These fail only for a size below 1.
-	l.names, _ = simplelru.NewLRU[netip.Addr, learnedName](MaxLearnedNames, nil)
+	l.names, _ = simplelru.NewLRU[Bearer, learnedName](MaxLearnedNames, nil)
 	l.origins, _ = simplelru.NewLRU(MaxOrigins, func(prefix netip.Prefix, origin Origin) {
 		l.networks.Delete(prefix)
 		if l.owners[origin.AS].origins--; l.owners[origin.AS].origins == 0 {
@@ -56,11 +59,12 @@ func NewLearned() *Learned {
 	return l
 }
 
-// AddName takes a name at a Unix second, unless a more trusted one is fresh.
-func (l *Learned) AddName(name flow.Name, now int64) {
-	known, _ := l.names.Peek(name.Addr)
+// AddName takes a name from a site's traffic at a Unix second, unless a more trusted one is fresh.
+func (l *Learned) AddName(site flow.Site, name flow.Name, now int64) {
+	bearer := BearerOf(site, name.Addr.WithZone(""))
+	known, _ := l.names.Peek(bearer)
 	if name.Addr.IsValid() && name.Text != "" && (name.Origin >= known.origin || now-known.at >= nameLifetime) {
-		l.names.Add(name.Addr.WithZone(""), learnedName{cut(name.Text), name.Origin, now})
+		l.names.Add(bearer, learnedName{cut(name.Text), name.Origin, now})
 	}
 }
 
@@ -95,9 +99,10 @@ func (l *Learned) Origin(addr netip.Addr) (Origin, bool) {
 func (l *Learned) AppendSnapshot(b []byte) []byte {
 	text := func(s string) { b = append(append(b, byte(len(s))), s...) }
 	b = binary.AppendUvarint(b, uint64(l.names.Len()))
-	for _, addr := range l.names.Keys() {
-		name, _ := l.names.Peek(addr)
-		text(string(addr.AsSlice()))
+	for _, bearer := range l.names.Keys() {
+		name, _ := l.names.Peek(bearer)
+		b = binary.AppendUvarint(b, uint64(bearer.Site))
+		text(string(bearer.Addr.AsSlice()))
 		text(name.text)
 		b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(name.origin)), uint64(name.at))
 	}
@@ -107,6 +112,11 @@ func (l *Learned) AppendSnapshot(b []byte) []byte {
 		b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(origin.Prefix.Bits())), uint64(origin.AS))
 		text(origin.Owner)
 		text(origin.Country)
+	}
+	b = binary.AppendUvarint(b, uint64(len(l.sites)))
+	for _, site := range slices.Sorted(maps.Keys(l.sites)) {
+		b = binary.AppendUvarint(b, uint64(site))
+		text(l.sites[site])
 	}
 	return b
 }
@@ -134,10 +144,13 @@ func RestoreLearned(b []byte) (l *Learned, rest []byte, err error) {
 	}
 	l = NewLearned()
 	for n := number(); n > 0 && err == nil; n-- {
-		l.AddName(flow.Name{Addr: addr(), Text: text(), Origin: flow.NameOrigin(number())}, int64(number()))
+		l.AddName(flow.Site(number()), flow.Name{Addr: addr(), Text: text(), Origin: flow.NameOrigin(number())}, int64(number()))
 	}
 	for n := number(); n > 0 && err == nil; n-- {
 		l.AddOrigin(Origin{Prefix: netip.PrefixFrom(addr(), int(number())), AS: uint32(number()), Owner: text(), Country: text()})
+	}
+	for n := number(); n > 0 && err == nil; n-- {
+		l.addSite(flow.Site(number()), text())
 	}
 	return l, b, err
 }

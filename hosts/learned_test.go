@@ -24,12 +24,12 @@ func TestTheMostTrustedNameWins(t *testing.T) {
 		{"dns-2", flow.FromDNS, 3, "dns-2"},
 		{"ptr-2", flow.FromReverseDNS, 3 + nameLifetime, "ptr-2"},
 	} {
-		learned.AddName(flow.Name{Addr: addr, Text: step.text, Origin: step.origin}, step.at)
+		learned.AddName(0, flow.Name{Addr: addr, Text: step.text, Origin: step.origin}, step.at)
 		if got := directory.HostName(addr); got != step.want {
 			t.Errorf("after %s the name is %s, want %s", step.text, got, step.want)
 		}
 	}
-	learned.AddName(flow.Name{Addr: declared.Addr(), Text: "theirs", Origin: flow.FromDHCP}, 9)
+	learned.AddName(0, flow.Name{Addr: declared.Addr(), Text: "theirs", Origin: flow.FromDHCP}, 9)
 	if name, origin := directory.HostNameFrom(declared.Addr()); name != "ours" || origin != 0 {
 		t.Errorf("the inventory's name became %s from %d", name, origin)
 	}
@@ -39,7 +39,7 @@ func TestWhatIsLearnedIsBoundedAndRestored(t *testing.T) {
 	learned := NewLearned()
 	addr := func(i int) netip.Addr { return netip.AddrFrom4([4]byte{240, byte(i >> 16), byte(i >> 8), byte(i)}) }
 	for i := range MaxOrigins + 1 {
-		learned.AddName(flow.Name{Addr: addr(i), Text: "host", Origin: flow.FromDNS}, 5)
+		learned.AddName(0, flow.Name{Addr: addr(i), Text: "host", Origin: flow.FromDNS}, 5)
 		learned.AddOrigin(Origin{Prefix: netip.PrefixFrom(addr(i), 32), AS: uint32(1 + min(i, 1)), Owner: "Example", Country: "NO"})
 	}
 	snapshot := learned.AppendSnapshot(nil)

@@ -163,6 +163,7 @@ type Subject struct {
 	Kind        string    `json:"kind"`
 	Title       string    `json:"title"`
 	Detail      string    `json:"detail"`
+	Site        string    `json:"site,omitempty"`
 	Tracked     bool      `json:"tracked"`             // false before its first packet and once it expired
 	Estimated   bool      `json:"estimated,omitempty"` // from samples
 	Moved       bool      `json:"moved,omitempty"`     // it has a saved position

@@ -39,7 +39,7 @@ type Alert struct {
 	Kind  Kind   `json:"kind"`
 	State State  `json:"state"`
 
-	Site   flow.Site `json:"site,omitempty"`
+	Site   flow.Site `json:"site_id,omitempty"`
 	Source string    `json:"source"` // an address; "" for a flood or saturation
 	Target string    `json:"target"` // an address, a covering prefix, or Uplink
 

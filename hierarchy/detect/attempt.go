@@ -168,12 +168,12 @@ func (d *Detectors) silenceTells(a *attempt) bool {
 	port := uint16(a.service())
 	isEveryday := (port == 53 || port == 123 || port == 443) && !d.isLocal(a.target())
 	return !a.doubtful && !d.marks.has(a.source().hash()+isOneWay, d.now) && (!isEveryday || d.now < d.twoWayUntil) &&
-		!d.isBroadcast(a.target())
+		!d.isBroadcast(a.key.Site, a.target())
 }
 
 // isBroadcast goes by the declared subnet, or else by the /24.
-func (d *Detectors) isBroadcast(addr netip.Addr) bool {
-	prefix := d.directory.SubnetOf(addr).Prefix
+func (d *Detectors) isBroadcast(site flow.Site, addr netip.Addr) bool {
+	prefix := d.directory.At(site).SubnetOf(addr).Prefix
 	if !addr.Is4() || prefix.Bits() > 30 {
 		return false
 	}

@@ -24,7 +24,7 @@ const (
 // links are the uplink, and the subnets and hosts that have a speed.
 type links struct {
 	uplink    uint64
-	speeds    *bart.Table[uint64] // nil without any
+	speeds    *bart.Lite // the prefixes that have one at some site; nil without any
 	directory *hosts.Directory
 	places    *[1 << 15]place // a cache; nil without speeds
 
@@ -59,9 +59,9 @@ func (l *links) declare(uplink uint64, directory *hosts.Directory, inventory []h
 	for _, entry := range inventory {
 		if entry.Speed > 0 && entry.Prefix.IsValid() {
 			if l.speeds == nil {
-				l.speeds = new(bart.Table[uint64])
+				l.speeds = new(bart.Lite)
 			}
-			l.speeds.Insert(entry.Prefix.Masked(), entry.Speed)
+			l.speeds.Insert(entry.Prefix.Masked())
 		}
 	}
 	if l.speeds != nil {
@@ -69,14 +69,15 @@ func (l *links) declare(uplink uint64, directory *hosts.Directory, inventory []h
 	}
 }
 
-// speedOf returns 0 for a link that is no longer declared.
-func (l *links) speedOf(prefix netip.Prefix) (speed uint64) {
-	if !prefix.IsValid() {
+// speedOf returns 0 for a link that is not declared at its site, or no longer.
+func (l *links) speedOf(id linkID) uint64 {
+	if !id.prefix.IsValid() {
 		return l.uplink
-	} else if l.speeds != nil {
-		speed, _ = l.speeds.Get(prefix)
+	} else if l.speeds == nil {
+		return 0
 	}
-	return speed
+	entry, _ := l.directory.At(id.site).Declared(id.prefix)
+	return entry.Speed
 }
 
 func (l *links) linksOf(addr netip.Addr) []netip.Prefix {

@@ -28,7 +28,7 @@ func (d *Detectors) reviewLinks() {
 	}
 	d.links.last = nil
 	for _, l := range d.links.sorted() {
-		if !d.reviewLink(l, d.links.speedOf(l.prefix)) {
+		if !d.reviewLink(l, d.links.speedOf(l.linkID)) {
 			delete(d.links.loads, l.linkID)
 		}
 	}

@@ -61,7 +61,7 @@ func (d *Detectors) seeDenied(s *sighting) {
 	side := s.Opener.Side & 1
 	flags := s.Sent[0].TCPFlags | s.Sent[1].TCPFlags
 	if flags&(ack|rst) == 0 && d.isWatched(&s.Key, side) && !d.besiege(s, side, false) &&
-		(s.Key.Protocol == flow.TCP || !d.isBroadcast(s.Key.Addr[1-side])) {
+		(s.Key.Protocol == flow.TCP || !d.isBroadcast(s.Key.Site, s.Key.Addr[1-side])) {
 		d.judged = append(d.judged, s.attempt(side, refused))
 	}
 }

@@ -26,9 +26,16 @@ func (a *Alert) Subject() hierarchy.ID {
 	return hierarchy.ID{}
 }
 
-// Title says in a few words who does what, with names. It holds no count, so it
+// Title says in a few words who does what and where, with names. It holds no count, so it
 // seldom changes.
 func (a *Alert) Title(directory *hosts.Directory) string {
+	if a.Site == 0 {
+		return a.deed(directory)
+	}
+	return a.deed(directory.At(a.Site)) + ", at site " + directory.SiteName(a.Site)
+}
+
+func (a *Alert) deed(directory *hosts.Directory) string {
 	source, target := named(a.Source, directory), named(a.Target, directory)
 	switch {
 	case a.Kind == Sweep:

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/flowhall/flowhall/hosts"
@@ -56,6 +57,16 @@ func (f *Filter) String() string {
 		return ""
 	}
 	return f.text
+}
+
+// AtSite narrows an expression to a site, unless its name is "".
+func AtSite(text, site string) string {
+	if site == "" {
+		return text
+	} else if strings.ContainsFunc(site, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' }) {
+		site = `"` + site + `"`
+	}
+	return text + " and site " + site
 }
 
 // A Flow is what a Filter is asked about.

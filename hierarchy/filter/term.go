@@ -128,13 +128,14 @@ func (t *term) holds(key *flow.Key, side int, directory *hosts.Directory) bool {
 	case onPorts:
 		return t.seesPorts(key) && t.spans(uint64(key.Port[side]))
 	case isNamed:
+		directory := directory.At(key.Site)
 		return nameMatches(t.text, directory.HostName(addr)) || nameMatches(t.text, directory.SubnetName(directory.SubnetOf(addr).Prefix))
 	case inAS:
 		origin, _ := directory.Origin(addr)
 		return t.spans(uint64(origin.AS))
 	default:
 		if key.Site != 0 {
-			return t.spans(uint64(key.Site))
+			return t.spans(uint64(key.Site)) || strings.EqualFold(directory.SiteName(key.Site), t.text)
 		}
 		entry, _ := directory.Declared(netip.PrefixFrom(addr, addr.BitLen()))
 		if entry.Site == "" {

@@ -107,8 +107,11 @@ func (a *app) startSources(ctx context.Context, house *hall.House, workers *sync
 func askForNames(resolver *lookup.ReverseDNS, batch *flow.Batch) {
 	for i := range batch.Records {
 		if record := &batch.Records[i]; record.Sent[0].Packets+record.Sent[1].Packets > 1 {
-			resolver.Ask(record.Key.Addr[0])
-			resolver.Ask(record.Key.Addr[1])
+			for _, addr := range record.Key.Addr {
+				if record.Key.Site == 0 || !hosts.Reused(addr) { // else the resolver would name this site's host
+					resolver.Ask(addr)
+				}
+			}
 		}
 	}
 }

@@ -3,7 +3,6 @@ package digest
 import (
 	"hash/crc32"
 	"math"
-	"net/netip"
 
 	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
@@ -21,8 +20,8 @@ type Builder struct {
 	head   Head
 	begun  bool
 	sums   Sums
-	filter bloom               // of the hosts of flows that were shed, or nil
-	told   map[netip.Addr]bool // addresses that the Batches named
+	filter bloom                 // of the hosts of flows that were shed, or nil
+	told   map[hosts.Bearer]bool // addresses that the Batches named
 }
 
 // Reset forgets what was added.
@@ -35,7 +34,7 @@ func (b *Builder) Reset() {
 func (b *Builder) Add(batch *flow.Batch) {
 	first, last := batch.Span()
 	if !b.begun {
-		b.head.First, b.head.Last, b.begun, b.told = first, last, true, map[netip.Addr]bool{}
+		b.head.First, b.head.Last, b.begun, b.told = first, last, true, map[hosts.Bearer]bool{}
 	}
 	b.head.First, b.head.Last = min(b.head.First, first), max(b.head.Last, last)
 	b.head.Frames += batch.Frames
@@ -52,7 +51,7 @@ func (b *Builder) Add(batch *flow.Batch) {
 	}
 	for _, name := range batch.Names {
 		if len(b.told) < hosts.MaxLearnedNames {
-			b.told[name.Addr] = true
+			b.told[hosts.BearerOf(flow.SiteOf(batch.Site), name.Addr)] = true
 		}
 	}
 }

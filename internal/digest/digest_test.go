@@ -54,7 +54,7 @@ func TestHostsBeyond16BitsKeepTheirFlows(t *testing.T) {
 	if flows, complete := flowsOf(t, d, []netip.Prefix{netip.MustParsePrefix("240.1.0.0/16")}); !complete || len(flows) != 256 || flows[255].Key.Addr[1] != source(1<<16+255) {
 		t.Errorf("got %d flows, complete %v", len(flows), complete)
 	}
-	if names, err := d.Names(); err != nil || !slices.Equal(names, []Name{{Addr: target, Text: "www"}}) {
+	if names, err := d.Names(); err != nil || !slices.Equal(names, []Name{{Bearer: hosts.Bearer{Addr: target}, Text: "www"}}) {
 		t.Errorf("got %v, %v", names, err)
 	}
 }

@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"net/netip"
@@ -10,11 +11,12 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/flowhall/flowhall/hosts"
+	"github.com/flowhall/flowhall/ingest/flow"
 )
 
 // A Name is what was known of an address at the end of a stretch.
 type Name struct {
-	Addr  netip.Addr
+	hosts.Bearer
 	Text  string
 	AS    uint32
 	Owner string // of the AS
@@ -34,21 +36,22 @@ var (
 
 // encodeNames keeps what is known of the hosts, and of the addresses that were
 // named without traffic: a reverse look-up can come a stretch late.
-func encodeNames(sorted []Host, told map[netip.Addr]bool, directory *hosts.Directory) []byte {
+func encodeNames(sorted []Host, told map[hosts.Bearer]bool, directory *hosts.Directory) []byte {
 	var b []byte
-	add := func(addr netip.Addr) {
-		name, as := directory.HostName(addr), directory.SubnetOf(addr).AS
+	add := func(site flow.Site, addr netip.Addr) {
+		name, as := directory.At(site).HostName(addr), directory.SubnetOf(addr).AS
 		if (name != "" || as != 0) && len(b) < maxSection/2 {
+			b = binary.AppendUvarint(b, uint64(hosts.BearerOf(site, addr).Site))
 			b = binary.AppendUvarint(appendText(appendText(b, addr.AsSlice()), name), uint64(as))
 			b = appendText(b, directory.Owner(as))
 		}
 	}
 	for _, host := range sorted {
-		add(host.Addr)
-		delete(told, host.Addr)
+		add(host.Site, host.Addr)
+		delete(told, hosts.BearerOf(host.Site, host.Addr))
 	}
-	for _, addr := range slices.SortedFunc(maps.Keys(told), netip.Addr.Compare) {
-		add(addr)
+	for _, bearer := range slices.SortedFunc(maps.Keys(told), func(a, b hosts.Bearer) int { return cmp.Or(cmp.Compare(a.Site, b.Site), a.Addr.Compare(b.Addr)) }) {
+		add(bearer.Site, bearer.Addr)
 	}
 	if len(b) == 0 {
 		return nil
@@ -65,8 +68,9 @@ func (d *Digest) Names() (names []Name, err error) {
 	plain, err := unpacker().DecodeAll(packed, nil)
 	c := cursor{rest: plain, short: err != nil}
 	for len(c.rest) > 0 && !c.short {
+		site := flow.Site(c.number())
 		addr, _ := netip.AddrFromSlice(c.text())
-		names = append(names, Name{addr, string(c.text()), uint32(c.number()), string(c.text())})
+		names = append(names, Name{hosts.Bearer{Addr: addr, Site: site}, string(c.text()), uint32(c.number()), string(c.text())})
 	}
 	if c.short {
 		return nil, ErrDamaged

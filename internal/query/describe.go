@@ -6,6 +6,7 @@ import (
 	"net/netip"
 
 	"github.com/flowhall/flowhall/hierarchy"
+	"github.com/flowhall/flowhall/hierarchy/filter"
 	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
 	"github.com/flowhall/flowhall/rooms"
@@ -19,7 +20,7 @@ func Refs(id hierarchy.ID, opener uint8, directory *hosts.Directory) (room, sele
 	case hierarchy.Host:
 		shown.Subject = hierarchy.SubnetHolding(id, directory)
 	case hierarchy.Flow:
-		local := func(side uint8) bool { return directory.SubnetOf(id.Key().Addr[side]).Scope == hosts.Local }
+		local := func(side uint8) bool { return directory.ScopeOf(id.Key().Addr[side]) == hosts.Local }
 		if !local(opener) && local(1-opener) {
 			opener = 1 - opener
 		}
@@ -31,6 +32,7 @@ func Refs(id hierarchy.ID, opener uint8, directory *hosts.Directory) (room, sele
 
 func (t *tallies) placed(row Row, id hierarchy.ID, opener uint8) Row {
 	row.Room, row.Select = Refs(id, opener, t.directory)
+	row.Site = t.directory.SiteName(id.Key().Site)
 	return row
 }
 
@@ -39,22 +41,23 @@ func (t *tallies) describeSubnet(e *tallyEntry[endKey]) Row {
 	if id.AS() != 0 {
 		return t.placed(Row{Key: id.Place(), Name: t.directory.Owner(id.AS())}, id, 0)
 	}
-	return t.placed(Row{Key: id.Place(), Name: t.directory.SubnetName(id.Prefix())}, id, 0)
+	return t.placed(Row{Key: id.Place(), Name: t.directory.At(e.key.site).SubnetName(id.Prefix())}, id, 0)
 }
 
 func (t *tallies) describeHost(e *tallyEntry[endKey]) Row {
 	addr := e.key.addr()
-	return t.placed(Row{Key: addr.String(), Name: t.directory.HostName(addr)}, hierarchy.HostID(e.key.site, addr), 0)
+	return t.placed(Row{Key: addr.String(), Name: t.directory.At(e.key.site).HostName(addr)}, hierarchy.HostID(e.key.site, addr), 0)
 }
 
 func (t *tallies) describeFlow(e *tallyEntry[flowKey]) Row {
 	key := e.key.flow()
-	return t.placed(Row{Key: key.String(), Name: t.pairName(key.Addr)}, hierarchy.FlowID(key), e.opener.Side)
+	return t.placed(Row{Key: key.String(), Name: t.pairName(key.Site, key.Addr)}, hierarchy.FlowID(key), e.opener.Side)
 }
 
 // pairName names two hosts, if either has a name.
-func (t *tallies) pairName(addrs [2]netip.Addr) string {
-	first, second := t.directory.HostName(addrs[0]), t.directory.HostName(addrs[1])
+func (t *tallies) pairName(site flow.Site, addrs [2]netip.Addr) string {
+	directory := t.directory.At(site)
+	first, second := directory.HostName(addrs[0]), directory.HostName(addrs[1])
 	if first == "" && second == "" {
 		return ""
 	}
@@ -67,7 +70,11 @@ func (t *tallies) describePair(e *tallyEntry[pairKey]) Row {
 	if addrs[0] == addrs[1] {
 		picks = "src host %s and dst host %s"
 	}
-	return Row{Key: fmt.Sprintf("%s <-> %s", addrs[0], addrs[1]), Name: t.pairName(addrs), Filter: fmt.Sprintf(picks, addrs[0], addrs[1])}
+	site := t.directory.SiteName(e.key[0].site)
+	return Row{
+		Key: fmt.Sprintf("%s <-> %s", addrs[0], addrs[1]), Name: t.pairName(e.key[0].site, addrs), Site: site,
+		Filter: filter.AtSite(fmt.Sprintf(picks, addrs[0], addrs[1]), site),
+	}
 }
 
 func describeService(e *tallyEntry[serviceKey]) Row { return e.key.describe() }

@@ -100,7 +100,7 @@ type teaching struct {
 
 func (s *teaching) Next() (*flow.Batch, error) {
 	if len(s.batches) == 0 {
-		s.learned.AddName(flow.Name{Addr: netip.MustParseAddr("192.0.2.1"), Text: "www.example", Origin: flow.FromTLS}, 0)
+		s.learned.AddName(0, flow.Name{Addr: netip.MustParseAddr("192.0.2.1"), Text: "www.example", Origin: flow.FromTLS}, 0)
 	}
 	return s.batches.Next()
 }

@@ -15,6 +15,7 @@ const Others = "others"
 type Row struct {
 	Key     string `json:"key"` // a prefix, an address, or a flow or service in words
 	Name    string `json:"name"`
+	Site    string `json:"site,omitempty"`
 	Packets uint64 `json:"packets"`
 	Bytes   uint64 `json:"bytes"`
 
@@ -37,7 +38,7 @@ func (r Row) with(amount *digest.Amount) Row {
 }
 
 func (r *Row) compareKeys(other *Row) int {
-	return cmp.Or(cmp.Compare(r.Key, other.Key), cmp.Compare(r.Select, other.Select), r.First.Compare(other.First))
+	return cmp.Or(cmp.Compare(r.Key, other.Key), cmp.Compare(r.Site, other.Site), cmp.Compare(r.Select, other.Select), r.First.Compare(other.First))
 }
 
 // A ranking keeps the top heaviest of the rows that it is offered, or all for 0.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/flowhall/flowhall/internal/safetext"
 )
@@ -18,19 +19,25 @@ func (r *Report) writeTable(out io.Writer) {
 		return
 	}
 	keyWidth, packetsWidth, nameTitle := len(r.By), len("PACKETS"), ""
+	siteWidth := len("SITE")
 	for _, row := range r.Rows {
+		siteWidth = max(siteWidth, utf8.RuneCountInString(safetext.Printable(row.Site)))
 		keyWidth, packetsWidth = max(keyWidth, len(row.Key)), max(packetsWidth, len(grouped(row.Packets)))
 		if row.label() != "" {
 			nameTitle = "NAME"
 		}
 	}
 	// The name comes last, so that wide characters cannot bend the columns.
-	line := func(key, packets, size, share, bar, name string) {
+	sited := r.hasSites()
+	line := func(site, key, packets, size, share, bar, name string) {
+		if sited {
+			fmt.Fprintf(out, "%-*s  ", siteWidth, safetext.Printable(site))
+		}
 		text := fmt.Sprintf("%-*s  %*s  %8s  %6s %-*s  %s", keyWidth, key, packetsWidth, packets, size, share, barCells, bar, name)
 		fmt.Fprintln(out, strings.TrimRight(text, " "))
 	}
 	fmt.Fprintln(out)
-	line(strings.ToUpper(r.By), "PACKETS", "BYTES", "SHARE", "", nameTitle)
+	line("SITE", strings.ToUpper(r.By), "PACKETS", "BYTES", "SHARE", "", nameTitle)
 	for _, row := range r.Rows {
 		var percent, drawn string
 		// Others can hold a packet twice, once for each end, so it has no share.
@@ -38,7 +45,7 @@ func (r *Report) writeTable(out io.Writer) {
 			share := float64(row.Bytes) / float64(r.Bytes)
 			percent, drawn = fmt.Sprintf("%.1f%%", 100*share), bar(share)
 		}
-		line(row.Key, grouped(row.Packets), size(row.Bytes), percent, drawn, safetext.Printable(row.label()))
+		line(row.Site, row.Key, grouped(row.Packets), size(row.Bytes), percent, drawn, safetext.Printable(row.label()))
 	}
 }
 

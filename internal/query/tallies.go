@@ -93,7 +93,7 @@ func addToEnds(t *tally[endKey], first, second endKey, amount *digest.Amount) {
 }
 
 func (t *tallies) subnetOf(key *flow.Key, side int) endKey {
-	return keyOfSubnet(key.Site, t.directory.SubnetOf(key.Addr[side]))
+	return keyOfSubnet(key.Site, t.directory.At(key.Site).SubnetOf(key.Addr[side]))
 }
 
 // countPeers counts a flow for each end whose other end is near.

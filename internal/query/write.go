@@ -3,6 +3,7 @@ package query
 import (
 	"bufio"
 	"io"
+	"slices"
 
 	"github.com/flowhall/flowhall/internal/safetext"
 )
@@ -31,9 +32,17 @@ func (r *Report) Write(w io.Writer, format string) error {
 
 func (r *Report) writeCSV(out io.Writer) error {
 	return safetext.WriteCSV(out, func(write func(...any)) {
-		write("key", "name", "packets", "bytes")
+		columns := 4
+		if r.hasSites() {
+			columns++
+		}
+		write([]any{"key", "name", "packets", "bytes", "site"}[:columns]...)
 		for _, row := range r.Rows {
-			write(row.Key, row.Name, row.Packets, row.Bytes)
+			write([]any{row.Key, row.Name, row.Packets, row.Bytes, row.Site}[:columns]...)
 		}
 	})
+}
+
+func (r *Report) hasSites() bool {
+	return slices.ContainsFunc(r.Rows, func(row Row) bool { return row.Site != "" })
 }

@@ -27,9 +27,25 @@ func (a *Archive) DataSpan(ctx context.Context) (start, end time.Time, err error
 
 // Knowledge returns the subnets and names as they were just before a time, or at
 // the end for the zero time. What cannot be read is left out.
+//
+// Once the Archive is summarised, it also knows the sites whose traffic from before
+// that time came later.
 func (a *Archive) Knowledge(before time.Time) gamestate.Knowledge {
-	knowledge := gamestate.Knowledge{Learned: hosts.NewLearned()}
 	_, limit := when.Seconds(time.Time{}, before)
+	knowledge := a.knowledgeBefore(limit)
+	for _, segment := range slices.Backward(a.Catalogue().Segments) {
+		for _, s := range slices.Backward(a.summaries.of(segment.Path).stretches) {
+			if s.end >= limit && s.earliest < min(limit, int64(s.keyframe.Time)) {
+				knowledge.Learned.AddSitesOf(a.knowledgeBefore(s.end + 1).Learned)
+				return knowledge
+			}
+		}
+	}
+	return knowledge
+}
+
+func (a *Archive) knowledgeBefore(limit int64) gamestate.Knowledge {
+	knowledge := gamestate.Knowledge{Learned: hosts.NewLearned()}
 	catalogue := a.Catalogue()
 	if len(catalogue.Segments) == 0 {
 		return knowledge

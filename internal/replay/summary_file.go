@@ -23,7 +23,7 @@ import (
 const (
 	// summaryMagic ends in the version, which grows with any change to the file
 	// or to what a Digest or stretch holds.
-	summaryMagic      = "FLOWHALLSUM\x02"
+	summaryMagic      = "FLOWHALLSUM\x03"
 	summaryTrailerLen = 12 // the directory's offset and checksum
 	// abandonedAfter is when a temporary file is taken for a dead writer's.
 	abandonedAfter = time.Hour

@@ -76,7 +76,7 @@ func takesPart(subject hierarchy.ID, key *flow.Key, directory *hosts.Directory) 
 	}
 	for _, addr := range key.Addr {
 		if subject.Level() == hierarchy.Host && addr == subject.Addr() ||
-			subject.Level() == hierarchy.Subnet && subject.Holds(hierarchy.HostID(key.Site, addr)) && isSubnet(subject, directory.SubnetOf(addr)) {
+			subject.Level() == hierarchy.Subnet && subject.Holds(hierarchy.HostID(key.Site, addr)) && isSubnet(subject, directory.At(key.Site).SubnetOf(addr)) {
 			return true
 		}
 	}

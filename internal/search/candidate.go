@@ -2,7 +2,6 @@ package search
 
 import (
 	"cmp"
-	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -35,11 +34,11 @@ func unless(title, text string) string {
 	return text
 }
 
-func siteOf(site flow.Site) string {
+func siteOf(directory *hosts.Directory, site flow.Site) string {
 	if site == 0 {
 		return ""
 	}
-	return fmt.Sprintf("site %x", uint32(site))
+	return "site " + directory.SiteName(site)
 }
 
 // offerHost offers a host, which matches by one of its names unless that is nil.
@@ -47,16 +46,16 @@ func (m *matcher) offerHost(host digest.Host, e *entry, fit fit, by *naming) {
 	if fit == noFit {
 		return
 	}
-	former := by != nil && by != &m.index.names[host.Addr][0]
+	former := by != nil && by != &m.index.namesOf(host)[0]
 	m.offer(rank{fit: fit, unseen: !e.seen, outside: !e.local, former: former, host: true, bytes: e.bytes, text: e.text}, func() candidate {
-		id, name := hierarchy.HostID(host.Site, host.Addr), m.Directory.HostName(host.Addr)
-		if known := m.index.names[host.Addr]; name == "" && known != nil {
+		id, name := hierarchy.HostID(host.Site, host.Addr), m.Directory.At(host.Site).HostName(host.Addr)
+		if known := m.index.namesOf(host); name == "" && known != nil {
 			name = known[0].text
 		}
 		s := &sighting{
 			moment: m.moment, known: e.span, indexed: true, prefix: netip.PrefixFrom(host.Addr, host.Addr.BitLen()),
 			matches: func(key *flow.Key) bool {
-				return (key.Site == host.Site || !e.seen) && (key.Addr[0] == host.Addr || key.Addr[1] == host.Addr)
+				return (key.Site == host.Site || !e.seen && host.Site == 0) && (key.Addr[0] == host.Addr || key.Addr[1] == host.Addr)
 			},
 		}
 		var since string
@@ -73,7 +72,8 @@ func (m *matcher) offerHost(host digest.Host, e *entry, fit fit, by *naming) {
 		title := cmp.Or(name, id.Place())
 		place := cmp.Or(m.subnetName(subnet, m.index.subnets[subnet]), subnet.Place())
 		return candidate{identity: id.String(), sighting: s, Result: Result{
-			Kind: hostKind, Title: title, Detail: joined(unless(title, id.Place()), since, place, siteOf(host.Site)), Room: subnet.String(), Select: id.String(),
+			Kind: hostKind, Title: title, Detail: joined(siteOf(m.Directory, host.Site), unless(title, id.Place()), since, place), Site: m.Directory.SiteName(host.Site),
+			Room: subnet.String(), Select: id.String(),
 		}}
 	})
 }
@@ -82,7 +82,7 @@ func (m *matcher) offerHost(host digest.Host, e *entry, fit fit, by *naming) {
 func (m *matcher) subnetName(id hierarchy.ID, e *entry) string {
 	switch {
 	case id.AS() == 0:
-		return m.Directory.SubnetName(id.Prefix())
+		return m.Directory.At(id.Key().Site).SubnetName(id.Prefix())
 	case e != nil && e.owner != "":
 		return e.owner
 	default:
@@ -93,7 +93,8 @@ func (m *matcher) subnetName(id hierarchy.ID, e *entry) string {
 func (m *matcher) offerSubnet(id hierarchy.ID, e *entry, fit fit) {
 	m.offer(rank{fit: fit, unseen: !e.seen, outside: !e.local, bytes: e.bytes, text: e.text}, func() candidate {
 		title, directory := cmp.Or(m.subnetName(id, e), id.Place()), m.Directory
-		c := candidate{identity: id.String(), Result: Result{Kind: subnetKind, Title: title, Detail: joined(unless(title, id.Place()), siteOf(id.Key().Site))}}
+		c := candidate{identity: id.String(), Result: Result{Kind: subnetKind, Title: title, Site: directory.SiteName(id.Key().Site)}}
+		c.Detail = joined(siteOf(directory, id.Key().Site), unless(title, id.Place()))
 		c.Room, c.Select = query.Refs(id, 0, directory)
 		holds := func(key *flow.Key, side int) bool {
 			host := hierarchy.HostID(key.Site, key.Addr[side])
@@ -122,9 +123,10 @@ func (c *candidate) finish(directory *hosts.Directory, moment int64) Result {
 	if f := s.busiest(); f != nil {
 		r.Room, r.Select = query.Refs(hierarchy.FlowID(f.Key), f.Opener.Side, directory)
 		name := func(side uint8) string {
-			return cmp.Or(directory.HostName(f.Key.Addr[side]), f.Key.Addr[side].String())
+			return cmp.Or(directory.At(f.Key.Site).HostName(f.Key.Addr[side]), f.Key.Addr[side].String())
 		}
-		if r.Detail = name(f.Opener.Side) + " → " + name(1-f.Opener.Side); r.Kind == flowKind {
+		r.Site = directory.SiteName(f.Key.Site)
+		if r.Detail = joined(siteOf(directory, f.Key.Site), name(f.Opener.Side)+" → "+name(1-f.Opener.Side)); r.Kind == flowKind {
 			r.Title = f.Key.String()
 		}
 	}

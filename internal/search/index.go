@@ -36,7 +36,7 @@ type Index struct {
 	hosts   map[digest.Host]*entry
 	subnets map[hierarchy.ID]*entry
 	sites   map[flow.Site]bool
-	names   map[netip.Addr][]naming // newest first
+	names   map[hosts.Bearer][]naming // newest first
 	ports   *portSpans
 }
 
@@ -102,7 +102,7 @@ func (x *Index) Add(ctx context.Context, s Stretch, directory *hosts.Directory) 
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.added == nil {
-		x.added, x.sites, x.names, x.ports = map[string]bool{}, map[flow.Site]bool{}, map[netip.Addr][]naming{}, new(portSpans)
+		x.added, x.sites, x.names, x.ports = map[string]bool{}, map[flow.Site]bool{}, map[hosts.Bearer][]naming{}, new(portSpans)
 		x.hosts, x.subnets = map[digest.Host]*entry{}, map[hierarchy.ID]*entry{}
 	}
 	if s.Growing() {
@@ -134,7 +134,7 @@ func (x *Index) addTable(table *digest.Table, names []digest.Name, directory *ho
 		}
 	}
 	for i, host := range table.Hosts {
-		placed := directory.SubnetOf(host.Addr)
+		placed := directory.At(host.Site).SubnetOf(host.Addr)
 		id, seen := hierarchy.SubnetID(host.Site, placed.Prefix), entry{local: placed.Scope == hosts.Local}
 		if origin := origins[host.Addr]; origin != nil && !seen.local {
 			id, seen.as, seen.owner = hierarchy.ASID(host.Site, origin.AS), origin.AS, origin.Owner
@@ -144,6 +144,11 @@ func (x *Index) addTable(table *digest.Table, names []digest.Name, directory *ho
 		note(x.subnets, id, &seen, id.Place)
 	}
 	return err
+}
+
+// namesOf returns a host's names, newest first.
+func (x *Index) namesOf(host digest.Host) []naming {
+	return x.names[hosts.BearerOf(host.Site, host.Addr)]
 }
 
 func note[K comparable](entries map[K]*entry, key K, seen *entry, text func() string) {
@@ -163,14 +168,14 @@ func (x *Index) addName(name digest.Name, at int64) {
 	if name.Text == "" {
 		return
 	}
-	known := x.names[name.Addr]
+	known := x.names[name.Bearer]
 	if i := slices.IndexFunc(known, func(n naming) bool { return n.text == name.Text }); i >= 0 {
 		known[i].last = max(known[i].last, at)
 	} else {
 		known = append(known, naming{name.Text, strings.ToLower(name.Text), at})
 	}
 	slices.SortStableFunc(known, func(a, b naming) int { return cmp.Compare(b.last, a.last) })
-	x.names[name.Addr] = known[:min(len(known), maxNamings)]
+	x.names[name.Bearer] = known[:min(len(known), maxNamings)]
 }
 
 // keepOnly forgets what was seen only in Stretches that have been dropped.
@@ -188,5 +193,5 @@ func (x *Index) keepOnly(stretches []Stretch) {
 	}
 	maps.DeleteFunc(x.hosts, func(_ digest.Host, e *entry) bool { return e.last < start })
 	maps.DeleteFunc(x.subnets, func(_ hierarchy.ID, e *entry) bool { return e.last < start })
-	maps.DeleteFunc(x.names, func(_ netip.Addr, names []naming) bool { return names[0].last < start })
+	maps.DeleteFunc(x.names, func(_ hosts.Bearer, names []naming) bool { return names[0].last < start })
 }

@@ -2,11 +2,14 @@ package search
 
 import (
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/flowhall/flowhall/hierarchy"
+	"github.com/flowhall/flowhall/hosts"
+	"github.com/flowhall/flowhall/ingest/flow"
 	"github.com/flowhall/flowhall/internal/digest"
 )
 
@@ -31,6 +34,7 @@ func (m *matcher) run() {
 	m.matchPartialAddresses(bare)
 	m.matchHostNames()
 	m.matchSubnetNames()
+	m.matchSites()
 	m.matchPorts()
 	m.matchEndpoints()
 	for _, tag := range m.Tags {
@@ -44,11 +48,14 @@ func (m *matcher) run() {
 	}
 }
 
-// offerAddress offers an address at each site that has it, and reports whether any does.
-func (m *matcher) offerAddress(addr netip.Addr, fit fit, by *naming) (seen bool) {
+// sites picks some sites.
+type sites func(flow.Site) bool
+
+// offerAddress offers an address at each picked site that has it, and reports whether any does.
+func (m *matcher) offerAddress(addr netip.Addr, picked sites, fit fit, by *naming) (seen bool) {
 	for site := range m.index.sites {
 		host := digest.Host{Addr: addr, Site: site}
-		if e := m.index.hosts[host]; e != nil {
+		if e := m.index.hosts[host]; e != nil && picked(site) {
 			m.offerHost(host, e, fit, by)
 			seen = true
 		}
@@ -56,23 +63,41 @@ func (m *matcher) offerAddress(addr netip.Addr, fit fit, by *naming) (seen bool)
 	return seen
 }
 
+// firstOf returns the picked site at which to offer what was never seen.
+func (m *matcher) firstOf(picked sites) (flow.Site, bool) {
+	if picked(0) {
+		return 0, true
+	} else if named := slices.DeleteFunc(m.Directory.Sites(), func(site flow.Site) bool { return !picked(site) }); len(named) > 0 {
+		return slices.Min(named), true
+	}
+	return 0, false
+}
+
 // offerAnyAddress offers an address even if it was never seen.
 func (m *matcher) offerAnyAddress(addr netip.Addr, fit fit) {
-	if !m.offerAddress(addr, fit, nil) {
-		m.offerHost(digest.Host{Addr: addr}, &entry{text: addr.String()}, fit, nil)
+	m.offerAddressAt(addr, func(flow.Site) bool { return true }, fit)
+}
+
+func (m *matcher) offerAddressAt(addr netip.Addr, picked sites, fit fit) {
+	if m.offerAddress(addr, picked, fit, nil) {
+		return
+	} else if site, ok := m.firstOf(picked); ok {
+		m.offerHost(digest.Host{Addr: addr, Site: site}, &entry{text: addr.String()}, fit, nil)
 	}
 }
 
-func (m *matcher) offerAnySubnet(prefix netip.Prefix, fit fit) {
+func (m *matcher) offerSubnetAt(prefix netip.Prefix, picked sites, fit fit) {
 	seen := false
 	for site := range m.index.sites {
-		if id := hierarchy.SubnetID(site, prefix); m.index.subnets[id] != nil {
+		if id := hierarchy.SubnetID(site, prefix); m.index.subnets[id] != nil && picked(site) {
 			m.offerSubnet(id, m.index.subnets[id], fit)
 			seen = true
 		}
 	}
-	if !seen {
-		m.offerSubnet(hierarchy.SubnetID(0, prefix), &entry{text: prefix.String()}, fit)
+	if seen {
+		return
+	} else if site, ok := m.firstOf(picked); ok {
+		m.offerSubnet(hierarchy.SubnetID(site, prefix), &entry{text: prefix.String()}, fit)
 	}
 }
 
@@ -90,9 +115,10 @@ func (m *matcher) matchPrefix(prefix netip.Prefix) {
 		m.matchAddress(prefix.Addr())
 		return
 	}
-	if _, ok := m.Directory.Subnet(prefix); ok {
-		m.offerAnySubnet(prefix, exact)
-	}
+	m.offerSubnetAt(prefix, func(site flow.Site) bool {
+		_, possible := m.Directory.At(site).Subnet(prefix)
+		return possible
+	}, exact)
 	for id, e := range m.index.subnets {
 		if id.AS() == 0 && id.Prefix().Overlaps(prefix) {
 			m.offerSubnet(id, e, atStart)
@@ -128,27 +154,55 @@ func (m *matcher) matchPartialAddresses(text string) {
 	for _, declared := range m.Inventory {
 		if !declared.Prefix.IsSingleIP() {
 			if fit := fitOfAddress(declared.Prefix.String()); fit != noFit {
-				m.offerAnySubnet(declared.Prefix, fit)
+				m.offerDeclared(declared, fit)
 			}
 		}
 	}
 }
 
 func (m *matcher) matchHostNames() {
-	for addr, names := range m.index.names {
+	for bearer, names := range m.index.names {
 		for i := range names {
-			if fit := fitOf(m.text, names[i].lower); fit != noFit && !m.offerAddress(addr, fit, &names[i]) {
-				m.offerHost(digest.Host{Addr: addr}, &entry{text: names[i].lower}, fit, &names[i])
+			bears := func(site flow.Site) bool { return hosts.BearerOf(site, bearer.Addr) == bearer }
+			if fit := fitOf(m.text, names[i].lower); fit != noFit && !m.offerAddress(bearer.Addr, bears, fit, &names[i]) {
+				m.offerHost(digest.Host{Addr: bearer.Addr, Site: bearer.Site}, &entry{text: names[i].lower}, fit, &names[i])
 			}
 		}
 	}
 	for _, declared := range m.Inventory {
-		if fit := fitOf(m.text, strings.ToLower(declared.Name)); fit == noFit || !declared.Prefix.IsValid() {
-			continue
-		} else if declared.Prefix.IsSingleIP() {
-			m.offerAnyAddress(declared.Prefix.Addr(), fit)
-		} else {
-			m.offerAnySubnet(declared.Prefix, fit)
+		if fit := fitOf(m.text, strings.ToLower(declared.Name)); fit != noFit && declared.Prefix.IsValid() {
+			m.offerDeclared(declared, fit)
+		}
+	}
+}
+
+// offerDeclared offers an entry of the inventory at the sites where it counts.
+func (m *matcher) offerDeclared(declared hosts.Entry, fit fit) {
+	counts := func(site flow.Site) bool {
+		entry, _ := m.Directory.At(site).Declared(declared.Prefix)
+		return entry == declared
+	}
+	if declared.Prefix.IsSingleIP() {
+		m.offerAddressAt(declared.Prefix.Addr(), counts, fit)
+	} else {
+		m.offerSubnetAt(declared.Prefix, counts, fit)
+	}
+}
+
+// matchSites offers the local subnets of the sites that the text names.
+func (m *matcher) matchSites() {
+	fits := map[flow.Site]fit{}
+	for site := range m.index.sites {
+		if fit := fitOf(strings.TrimPrefix(m.text, "site "), strings.ToLower(m.Directory.SiteName(site))); fit <= atWord {
+			fits[site] = fit
+		}
+	}
+	if len(fits) == 0 {
+		return
+	}
+	for id, e := range m.index.subnets {
+		if fit, named := fits[id.Key().Site]; named && e.local {
+			m.offerSubnet(id, e, fit)
 		}
 	}
 }

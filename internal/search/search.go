@@ -70,6 +70,7 @@ type Result struct {
 	Kind   string `json:"kind"`
 	Title  string `json:"title"`
 	Detail string `json:"detail"`
+	Site   string `json:"site,omitempty"`
 	Room   string `json:"room,omitempty"`
 	Select string `json:"select,omitempty"`
 	Filter string `json:"filter,omitempty"`

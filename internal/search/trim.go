@@ -2,10 +2,10 @@ package search
 
 import (
 	"maps"
-	"net/netip"
 	"slices"
 
 	"github.com/flowhall/flowhall/hierarchy"
+	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/internal/digest"
 )
 
@@ -19,15 +19,15 @@ func (x *Index) trim() {
 		}
 		return min(e.bytes, local-1)
 	}
-	hosts := trim(x.hosts, func(host digest.Host, e *entry) uint64 {
-		if x.names[host.Addr] != nil {
+	lostHosts := trim(x.hosts, func(host digest.Host, e *entry) uint64 {
+		if x.namesOf(host) != nil {
 			return worth(e) | named
 		}
 		return worth(e)
 	})
 	subnets := trim(x.subnets, func(_ hierarchy.ID, e *entry) uint64 { return worth(e) })
-	trim(x.names, func(_ netip.Addr, names []naming) uint64 { return uint64(max(names[0].last, 0)) })
-	x.lossy = x.lossy || hosts || subnets
+	trim(x.names, func(_ hosts.Bearer, names []naming) uint64 { return uint64(max(names[0].last, 0)) })
+	x.lossy = x.lossy || lostHosts || subnets
 }
 
 // trim drops the least worthy of a map that is too full, down to three quarters
