@@ -25,7 +25,7 @@ func (t *Tree) Add(batch *flow.Batch) {
 			if len(batch.Exports) > 0 {
 				t.addExported(f, in, out, &batch.Exports[first+i], spread, current)
 			} else {
-				t.count(&t.tables[Flow].nodes[f], in, out, current)
+				t.count(f, in, out, current)
 			}
 		}
 	}
@@ -56,7 +56,7 @@ func (t *Tree) prefetch(targets []target) {
 	}
 	for i, at := range found[:known] {
 		f := &flows.nodes[at]
-		ends[2*i], ends[2*i+1], touched = int(f.parents[0]), int(f.parents[1]), touched+f.lastSeen
+		ends[2*i], ends[2*i+1], touched = int(f.parents[0]), int(f.parents[1]), touched+f.lastSeen+int64(flows.warmth[at].epoch)
 	}
 	for i, hash := range strangers[:unknown] {
 		probe := hosts.index.Probe(hash)
@@ -64,7 +64,7 @@ func (t *Tree) prefetch(targets []target) {
 	}
 	for _, at := range ends[:2*known+unknown] {
 		if uint(at) < uint(len(hosts.nodes)) { // a dropped flow's hosts may be anywhere
-			touched += hosts.nodes[at].lastSeen + hosts.nodes[at].firstSeen
+			touched += hosts.nodes[at].lastSeen + int64(hosts.nodes[at].hash+hosts.warmth[at].epoch)
 		}
 	}
 	if len(flows.holds) > 0 {
@@ -90,25 +90,27 @@ func (t *Tree) flowOf(record *flow.Record, g *target) place {
 
 // count adds what side 0 of a flow received and sent to it and its ancestors; if
 // current, to their rates too.
-func (t *Tree) count(f *node, in, out Counter, current bool) {
+func (t *Tree) count(at place, in, out Counter, current bool) {
 	current = current && t.now >= oldest(t.destination)
-	t.credit(f, in, out, asIs, current)
-	ends, subnets := t.hostsOf(f), t.tables[Subnet].nodes
-	t.creditEnds(ends[0], ends[1], in, out, current)
-	t.creditEnds(&subnets[ends[0].parents[0]], &subnets[ends[1].parents[0]], in, out, current)
-	t.credit(t.root(), in, out, networkView(ends), current)
+	f := &t.tables[Flow].nodes[at]
+	t.credit(&t.tables[Flow], at, in, out, asIs, current)
+	first, second := &t.tables[Host].nodes[f.parents[0]], &t.tables[Host].nodes[f.parents[1]]
+	t.creditEnds(&t.tables[Host], f.parents[0], f.parents[1], in, out, current)
+	t.creditEnds(&t.tables[Subnet], first.parents[0], second.parents[0], in, out, current)
+	t.credit(&t.tables[Network], 0, in, out, networkView([2]*node{first, second}), current)
 }
 
-func (t *Tree) creditEnds(first, second *node, in, out Counter, current bool) {
+func (t *Tree) creditEnds(table *table, first, second place, in, out Counter, current bool) {
 	if first == second {
-		t.credit(first, in, out, enclosing, current)
+		t.credit(table, first, in, out, enclosing, current)
 		return
 	}
-	t.credit(first, in, out, asIs, current)
-	t.credit(second, out, in, asIs, current)
+	t.credit(table, first, in, out, asIs, current)
+	t.credit(table, second, out, in, asIs, current)
 }
 
-func (t *Tree) credit(n *node, in, out Counter, from viewpoint, current bool) {
+func (t *Tree) credit(table *table, at place, in, out Counter, from viewpoint, current bool) {
+	n := &table.nodes[at]
 	seenNow := n.lastSeen == t.now
 	if n.young && !(seenNow && current) {
 		if n.lastSeen+RateWindow > t.now && n.total != (Split{}) {
@@ -116,10 +118,8 @@ func (t *Tree) credit(n *node, in, out Counter, from viewpoint, current bool) {
 		}
 		n.young = false
 	}
-	if !seenNow {
-		n.heat, n.lastSeen = n.heatAt(t.now), t.now
-	}
-	n.heat += in.Bytes + out.Bytes
+	n.lastSeen = t.now
+	table.warmth[at].add(in.Bytes+out.Bytes, t.now)
 	n.total.count(in, out, from)
 	if !current || n.young {
 		return

@@ -3,8 +3,6 @@ package hierarchy
 import (
 	"math/rand/v2"
 	"slices"
-
-	"github.com/flowhall/flowhall/hosts"
 )
 
 // evict drops nodes of a level until so many more are within its limit.
@@ -32,10 +30,12 @@ func (j *judge) victims(t *table, now int64) []bool {
 		heavyWorth = 1 << 63
 	)
 	j.worth, j.local = slices.Grow(j.worth[:0], t.size), slices.Grow(j.local[:0], t.size)
-	for _, n := range t.all() {
-		j.worth = append(j.worth, n.heatAt(now))
-		j.local = append(j.local, n.scope == hosts.Local && n.total[Out].Packets+n.total[Within].Packets > 0)
+	worth, local := j.worth, j.local
+	for at, n := range t.all() {
+		worth = append(worth, t.warmth[at].at(now))
+		local = append(local, t.warmth[at].local && n.total[Out].Packets+n.total[Within].Packets > 0)
 	}
+	j.worth, j.local = worth, local
 	quarter := max(t.size/4, 2)
 	notHeavy := j.nthSmallest(t.size - quarter)
 	for i, heat := range j.worth {

@@ -56,7 +56,7 @@ func (t *Tree) addExported(at place, in, out Counter, export *flow.Export, sprea
 	f := &flows.nodes[at]
 	// The window spreads a short record enough, unless it continues a held one.
 	held := current && (max(export.End-export.Start+1, spread) > RateWindow || flows.holdEnds(at) != 0)
-	t.count(f, in, out, current && !held)
+	t.count(at, in, out, current && !held)
 	if export.Sampling > 1 && !f.estimated {
 		f.estimated = true
 		t.eachAncestor(f, func(r ref, _ viewpoint) { t.node(r).estimated = true })

@@ -54,7 +54,10 @@ func (s *Split) count(in, out Counter, from viewpoint) {
 		s[Within] = s[Within].Plus(in.Plus(out))
 		return
 	}
-	s[In^from], s[Out^from] = s[In^from].Plus(in), s[Out^from].Plus(out)
+	if from == reversed {
+		in, out = out, in
+	}
+	s[In], s[Out] = s[In].Plus(in), s[Out].Plus(out)
 }
 
 // A viewpoint turns a flow's traffic, which is kept as side 0 sees it, into
@@ -62,9 +65,9 @@ func (s *Split) count(in, out Counter, from viewpoint) {
 type viewpoint uint8
 
 const (
-	asIs      viewpoint = iota
-	reversed            // swaps In and Out
-	enclosing           // both ends are in the node
+	asIs viewpoint = iota
+	reversed
+	enclosing // both ends are in the node
 )
 
 func (v viewpoint) of(s Split) Split {

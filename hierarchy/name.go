@@ -24,13 +24,13 @@ func hostName(site flow.Site, addr netip.Addr) name {
 	return name{high, low, site, uint32(addr.BitLen())}
 }
 
-func subnetName(id ID) name {
-	if as := id.AS(); as != 0 {
-		return name{low: uint64(as), site: id.key.Site}
+// subnetName takes a prefix that is masked, and ignores it for an AS.
+func subnetName(site flow.Site, prefix netip.Prefix, as uint32) name {
+	if as != 0 {
+		return name{low: uint64(as), site: site}
 	}
-	n := hostName(id.key.Site, id.Addr())
-	n.form |= uint32(id.bits) << 8
-	return n
+	high, low := hashing.Halves(prefix.Addr())
+	return name{high, low, site, uint32(prefix.Bits()<<8 | prefix.Addr().BitLen())}
 }
 
 func flowName(key *flow.Key) name {
@@ -99,7 +99,7 @@ func (t *Tree) find(id ID) (ref, bool) {
 	switch id.level {
 	case Network:
 	case Subnet:
-		n := subnetName(id)
+		n := subnetName(id.key.Site, id.Prefix(), id.AS())
 		r.place = t.tables[Subnet].find(&n, n.hash())
 	case Host:
 		n := hostName(id.key.Site, id.Addr())

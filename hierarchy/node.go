@@ -5,23 +5,17 @@ import (
 	"github.com/flowhall/flowhall/ingest/flow"
 )
 
-// heatHalfLife is the number of seconds in which heat halves.
-const heatHalfLife = 16
-
 // A node is the network, a subnet, a host or a flow. It exists only while its
 // parents do. It fills two cache lines, and holds no pointer.
 type node struct {
-	total Split
-	// heat is bytes that fade. It ranks nodes for rooms and for eviction, and a
-	// parent's is never below its child's.
-	heat     uint64
-	lastSeen int64
-
-	name      name
+	total     Split
+	lastSeen  int64
 	firstSeen int64
-	parents   [2]place // in the level above; they differ only for a flow between two hosts
-	hash      uint32
-	recent    uint32 // its newest second in the Tree's recents
+
+	name    name
+	parents [2]place // in the level above; they differ only for a flow between two hosts
+	hash    uint32
+	recent  uint32 // its newest second in the Tree's recents
 
 	connections int32 // flows with an end in it
 	members     int32 // children
@@ -31,6 +25,8 @@ type node struct {
 	opener    flow.Opener
 	estimated bool // some of its traffic was scaled up from samples
 	young     bool // its total is the current traffic of one second, which the recents leave out
+
+	_ [8]byte
 }
 
 // A place is where a node stands in its table. Places are in order of admission,
@@ -52,10 +48,6 @@ func (t *Tree) root() *node { return t.node(ref{}) }
 func (t *Tree) hostsOf(f *node) [2]*node {
 	hosts := t.tables[Host].nodes
 	return [2]*node{&hosts[f.parents[0]], &hosts[f.parents[1]]}
-}
-
-func (n *node) heatAt(now int64) uint64 {
-	return n.heat >> (uint64(now)/heatHalfLife - uint64(n.lastSeen)/heatHalfLife)
 }
 
 // distinctParents returns the parents, each once.

@@ -118,8 +118,8 @@ func (t *Tree) Page(parentID ID, skip, count int, favour Favour) (page Page) {
 }
 
 func (t *Tree) ranker(favour Favour, level Level) func(place) rank {
-	ranks, nodes := t.rankingOf(favour, level), t.tables[level].nodes
-	return func(at place) rank { return ranks.of(at, nodes[at].heatAt(t.now)) }
+	ranks, warmth := t.rankingOf(favour, level), t.tables[level].warmth
+	return func(at place) rank { return ranks.of(at, warmth[at].at(t.now)) }
 }
 
 // allBut returns a host's traffic without that of some of its flows.

@@ -61,9 +61,7 @@ func (r *snapshotReader) getIdentity(level Level) place {
 		kind := r.getBytes(kindColumn, 2)
 		prefix := netip.PrefixFrom(addr, int(kind[0]))
 		site, as := flow.Site(r.get(miscColumn, math.MaxUint32)), uint32(r.get(miscColumn, math.MaxUint32))
-		if n, scope = subnetName(SubnetID(site, prefix)), hosts.Scope(kind[1]); as != 0 {
-			n = subnetName(ASID(site, as))
-		}
+		n, scope = subnetName(site, prefix.Masked(), as), hosts.Scope(kind[1])
 		r.check(prefix.IsValid() == (as == 0))
 	} else {
 		scope, parent = hosts.Scope(r.getBytes(kindColumn, 1)[0]), r.getParent(parentColumn, Subnet)
@@ -103,9 +101,10 @@ func (r *snapshotReader) getFlow() place {
 func (r *snapshotReader) getNode(at ref) {
 	n, table := r.node(at), &r.tables[at.level]
 	flags := r.get(miscColumn, isEstimated|hasExported)
-	n.estimated, n.heat = flags&isEstimated != 0, r.get(heatColumn, math.MaxUint64)
+	n.estimated = flags&isEstimated != 0
 	n.firstSeen = r.now - int64(r.get(ageColumn, uint64(r.now)))
 	n.lastSeen = n.firstSeen + int64(r.get(lifeColumn, uint64(r.now-n.firstSeen)))
+	table.warmth[at.place].heat, table.warmth[at.place].epoch = r.get(heatColumn, math.MaxUint64), epochOf(n.lastSeen)
 	table.due.bringForward(at.place, n.lastSeen+table.idle)
 	if r.check(flags&hasExported == 0 || at.level == Flow); flags&hasExported != 0 && !r.failed {
 		r.getExported(at.place)

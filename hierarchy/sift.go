@@ -61,7 +61,7 @@ func (t *Tree) Sift(parentID ID, skip, count int, favour Favour, picker *filter.
 		if sides == (picked{}) || sides != (picked{true, true}) && own.total == (Split{}) {
 			continue
 		}
-		own.rate, own.heat = sides.of(t.rateOf(ref{Flow, at})), f.heatAt(t.now)
+		own.rate, own.heat = sides.of(t.rateOf(ref{Flow, at})), t.tables[Flow].warmth[at].at(t.now)
 		t.eachAncestor(f, func(r ref, from viewpoint) {
 			if r == parent {
 				whole.add(&own, from)

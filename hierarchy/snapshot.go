@@ -79,7 +79,7 @@ func (w *snapshotWriter) putNode(r ref) {
 		flags |= hasExported
 	}
 	w.put(miscColumn, flags)
-	w.put(heatColumn, n.heat)
+	w.put(heatColumn, table.warmth[r.place].heat)
 	w.put(ageColumn, uint64(w.now-n.firstSeen))
 	w.put(lifeColumn, uint64(n.lastSeen-n.firstSeen))
 	if flags&hasExported != 0 {

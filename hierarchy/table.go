@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/internal/hashing"
 )
 
@@ -14,10 +15,11 @@ import (
 // lies beside them. With nodes on the heap, each with a list of its children, a
 // flood takes six times as long.
 type table struct {
-	nodes []node
-	size  int // of nodes that are not dropped
-	index hashing.Index
-	due   schedule
+	nodes  []node
+	warmth []warmth // by place
+	size   int      // of nodes that are not dropped
+	index  hashing.Index
+	due    schedule
 
 	held    beside[Split]   // the sum of the rates that are held in a node's flows
 	holds   beside[[2]hold] // of a flow, by part: In and Out
@@ -51,10 +53,12 @@ func (b *beside[T]) at(p place) *T {
 // closeHoles returns values without those of dropped nodes.
 func closeHoles[T any](values []T, moves []place) []T {
 	kept := 0
-	for from, to := range moves[:len(values)] {
-		if to != nowhere {
-			values[to], kept = values[from], int(to)+1
+	for from := 0; from < len(values); from++ {
+		first := from
+		for from < len(values) && moves[from] != nowhere {
+			from++
 		}
+		kept += copy(values[kept:], values[first:from])
 	}
 	return values[:kept]
 }
@@ -75,10 +79,15 @@ func (t *table) add(n *name, hash uint32, now int64) (place, *node) {
 	added := &t.nodes[at]
 	*added = node{}
 	added.name, added.hash, added.firstSeen, added.lastSeen, added.young = *n, hash, now, now, true
+	t.warmth = append(t.warmth, warmth{epoch: epochOf(now)})
 	t.size++
 	t.index.Add(hash, at)
 	t.due.add(now + t.idle)
 	return place(at), added
+}
+
+func (t *table) setScope(at place, scope hosts.Scope) {
+	t.nodes[at].scope, t.warmth[at].local = scope, scope == hosts.Local
 }
 
 // ordinals returns, in the memory of reused, each node's place if there were no
@@ -104,8 +113,15 @@ func (t *Tree) makeRoom(level Level, more int) {
 	}
 	// A fifth is then free at least, which spreads the cost of the next sweep.
 	if need := table.size + more; need > cap(table.nodes)*4/5 {
-		room := max(min(2*need, table.limit*5/4), need, minTableSize)
-		table.nodes = append(make([]node, 0, room), table.nodes...)
+		room := max(2*need, minTableSize)
+		if room > table.limit/2 { // each step leaves its garbage, and untouched pages cost nothing
+			room = max(table.limit*5/4+minTableSize, need)
+		}
+		if room > cap(table.nodes) {
+			table.nodes = append(hashing.Large[node](room), table.nodes...)
+			table.warmth = append(hashing.Large[warmth](room), table.warmth...)
+			table.due.seconds = slices.Grow(table.due.seconds, room-len(table.nodes))
+		}
 	}
 	table.index.Reset(cap(table.nodes))
 	for at := range table.nodes {
@@ -118,6 +134,7 @@ func (t *Tree) closeHoles(level Level) {
 	t.moves = table.ordinals(t.moves)
 	table.nodes, table.others = closeHoles(table.nodes, t.moves), closeHoles(table.others, t.moves)
 	table.held, table.holds, table.aliases = closeHoles(table.held, t.moves), closeHoles(table.holds, t.moves), closeHoles(table.aliases, t.moves)
+	table.warmth = closeHoles(table.warmth, t.moves)
 	table.due.closeHoles(t.moves)
 	if level < Flow {
 		for _, child := range t.tables[level+1].all() {

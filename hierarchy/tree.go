@@ -108,6 +108,7 @@ func (t *Tree) Advance(now int64) {
 	if now = min(now, maxSecond); !t.started {
 		t.started, t.now = true, max(now, 0)
 		t.root().firstSeen, t.root().lastSeen = t.now, t.now
+		t.tables[Network].warmth[0].epoch = epochOf(t.now)
 	} else if now > t.now {
 		t.now = now
 		t.expire()
@@ -125,7 +126,10 @@ func (t *Tree) admitFlow(g *target) place {
 	for level := Subnet; level <= Flow; level++ {
 		if table := &t.tables[level]; table.size+2 > table.limit || len(table.nodes)+2 > cap(table.nodes) {
 			more := [...]int{Subnet: 2, Host: 2, Flow: 1}[level]
-			t.evict(level, more)
+			if table.size+more > table.limit {
+				t.evict(level, more)
+				more = table.limit - table.size // holes are cheapest to close now
+			}
 			t.makeRoom(level, more)
 		}
 	}
@@ -156,20 +160,22 @@ func (t *Tree) host(n *name, hash uint32) place {
 	if at := t.tables[Host].find(n, hash); at != nowhere {
 		return at
 	}
-	id, scope := subnetOf(HostID(n.site, n.addr()), t.directory)
-	around := subnetName(id)
-	subnet := t.tables[Subnet].find(&around, around.hash())
-	if subnet == nowhere {
-		subnet = t.admit(Subnet, &around, around.hash(), scope, 0)
+	subnet, subnets := t.directory.At(n.site).SubnetOf(n.addr()), &t.tables[Subnet]
+	around := subnetName(n.site, subnet.Prefix, subnet.AS)
+	at := subnets.find(&around, around.hash())
+	if at == nowhere {
+		at = t.admit(Subnet, &around, around.hash(), subnet.Scope, 0)
+	} else if subnets.nodes[at].scope != subnet.Scope {
+		subnets.setScope(at, subnet.Scope)
 	}
-	t.tables[Subnet].nodes[subnet].scope = scope
-	return t.admit(Host, n, hash, scope, subnet)
+	return t.admit(Host, n, hash, subnet.Scope, at)
 }
 
 // admit adds a subnet or a host.
 func (t *Tree) admit(level Level, n *name, hash uint32, scope hosts.Scope, parent place) place {
 	at, added := t.tables[level].add(n, hash, t.now)
-	added.scope, added.parents = scope, [2]place{parent, parent}
+	added.parents = [2]place{parent, parent}
+	t.tables[level].setScope(at, scope)
 	t.tables[level-1].nodes[parent].members++
 	return at
 }

@@ -113,22 +113,28 @@ func (d *Directory) SubnetOf(addr netip.Addr) Subnet {
 	if d == nil {
 		return defaultSubnet(addr)
 	}
-	single := netip.PrefixFrom(addr, addr.BitLen())
-	prefix, _, ok := d.general.subnets.LookupPrefixLPM(single)
-	if d.site != 0 && d.own[d.site] != nil {
-		if own, _, found := d.own[d.site].subnets.LookupPrefixLPM(single); found && (!ok || own.Bits() > prefix.Bits()) {
-			prefix, ok = own, true
-		}
-	}
-	if ok {
+	if prefix, ok := d.declaredAround(addr); ok {
 		return Subnet{Prefix: prefix, Scope: Local}
 	}
 	subnet := defaultSubnet(addr)
-	if subnet.Scope == Outside {
+	if subnet.Scope == Outside && d.learned != nil && d.learned.origins.Len() > 0 {
 		origin, _ := d.learned.Origin(addr)
 		subnet.AS = origin.AS
 	}
 	return subnet
+}
+
+func (d *Directory) declaredAround(addr netip.Addr) (prefix netip.Prefix, ok bool) {
+	if d.general.subnets.Contains(addr) { // several times as fast as the look-up
+		prefix, _, ok = d.general.subnets.LookupPrefixLPM(netip.PrefixFrom(addr, addr.BitLen()))
+	}
+	if d.site != 0 && d.own[d.site] != nil {
+		own, _, found := d.own[d.site].subnets.LookupPrefixLPM(netip.PrefixFrom(addr, addr.BitLen()))
+		if found && (!ok || own.Bits() > prefix.Bits()) {
+			return own, true
+		}
+	}
+	return prefix, ok
 }
 
 // ScopeOf returns the Scope of SubnetOf, several times as fast. It is the same at all

@@ -41,6 +41,11 @@ var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
 
 // defaultSubnet groups private addresses by /24 and /64, others by /16 and /32.
 func defaultSubnet(addr netip.Addr) Subnet {
+	if addr.Is4() {
+		if b := addr.As4(); isPlainOutside(b[0]) {
+			return Subnet{Prefix: netip.PrefixFrom(netip.AddrFrom4([4]byte{b[0], b[1]}), 16)}
+		}
+	}
 	// Most addresses are global unicast, which no special subnet holds.
 	for i := 0; i < len(specialSubnets) && !addr.IsGlobalUnicast(); i++ {
 		if specialSubnets[i].Prefix.Contains(addr) {
@@ -61,15 +66,20 @@ func defaultSubnet(addr netip.Addr) Subnet {
 // defaultScope is the Scope of defaultSubnet, with a short way for IPv4.
 func defaultScope(addr netip.Addr) Scope {
 	if addr.Is4() {
-		switch addr.As4()[0] {
-		case 10:
+		if first := addr.As4()[0]; first == 10 {
 			return Local
-		case 0, 100, 127, 169, 172, 192: // these, and those from 224, hold ranges that are not outside
-		default:
-			if addr.As4()[0] < 224 {
-				return Outside
-			}
+		} else if isPlainOutside(first) {
+			return Outside
 		}
 	}
 	return defaultSubnet(addr).Scope
+}
+
+// isPlainOutside reports whether all IPv4 addresses with a first byte are outside.
+func isPlainOutside(first byte) bool {
+	switch first {
+	case 0, 10, 100, 127, 169, 172, 192, 255:
+		return false
+	}
+	return first>>4 != 0xe
 }

@@ -19,6 +19,7 @@ func importCommand() *cobra.Command {
 		Example: "  flowhall import monday.pcap tuesday.pcap.gz -o week",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: work(func(cmd *cobra.Command, paths []string) error {
+			keepHeapTight()
 			tool.Stdout = cmd.OutOrStdout()
 			if err := logtool.CheckNotRecording(output.Path()); err != nil {
 				return err

@@ -38,6 +38,7 @@ func reportCommand() *cobra.Command {
 			return err
 		},
 		RunE: work(func(cmd *cobra.Command, paths []string) error {
+			keepHeapTight()
 			report, err := app.Report(cmd.Context(), paths[0], o.Reading(), options)
 			if err != nil {
 				return err

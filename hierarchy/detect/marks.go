@@ -3,6 +3,8 @@ package detect
 import (
 	"math/bits"
 	"net/netip"
+
+	"github.com/flowhall/flowhall/internal/hashing"
 )
 
 // marks remembers facts, each for some seconds. A slot holds the second at which
@@ -50,7 +52,7 @@ const (
 
 // place returns the slot and the bit of a target.
 func (t *acquaintances) place(source host, target netip.Addr) (slot *acquaintance, check uint16, member uint8) {
-	neighbourhood, low := halves(target)
+	neighbourhood, low := hashing.Halves(target)
 	if member = uint8(low); target.Is4() {
 		neighbourhood = low >> 8
 	} else if low>>8 != 0 {

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"net/netip"
 	"slices"
+
+	"github.com/flowhall/flowhall/internal/hashing"
 )
 
 const (
@@ -125,8 +127,8 @@ func areNeighbours(a, b netip.Addr, size [2]int) bool {
 	if size == single || a.Is4() != b.Is4() {
 		return a == b
 	}
-	highA, lowA := halves(a)
-	highB, lowB := halves(b)
+	highA, lowA := hashing.Halves(a)
+	highB, lowB := hashing.Halves(b)
 	if a.Is4() {
 		return (lowA^lowB)>>size[0] == 0
 	}

@@ -3,6 +3,8 @@ package detect
 import (
 	"net/netip"
 	"slices"
+
+	"github.com/flowhall/flowhall/internal/hashing"
 )
 
 const (
@@ -138,7 +140,7 @@ func (j *trial) claimFirstAnswers(e *scan, from int64) {
 	var targets []netip.Addr
 	if e.alert.Kind == PortScan && isMember {
 		targets = append(targets, first)
-	} else if _, low := halves(first); slices.Contains(e.services, known.service) && (first.Is4() || low>>8 == 0) {
+	} else if _, low := hashing.Halves(first); slices.Contains(e.services, known.service) && (first.Is4() || low>>8 == 0) {
 		raw := first.AsSlice()
 		for member := range 256 {
 			raw[len(raw)-1] = byte(member)

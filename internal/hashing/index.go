@@ -21,9 +21,9 @@ type Index struct {
 
 // Reset empties the Index, and sizes it for so many entries.
 func (x *Index) Reset(entries int) {
-	width := max(bits.Len(uint(entries+entries/2)), 4)
+	width := max(bits.Len(uint(2*max(entries, 1)-1)), 4)
 	if x.shift = uint8(32 - width); cap(x.slots) < 1<<width {
-		x.slots = make([]uint32, 1<<width)
+		x.slots = Large[uint32](1 << width)[:1<<width]
 		return
 	}
 	x.slots = x.slots[:1<<width]
@@ -31,7 +31,7 @@ func (x *Index) Reset(entries int) {
 }
 
 // Room returns how many entries the Index is sized for.
-func (x *Index) Room() int { return len(x.slots) * 2 / 3 }
+func (x *Index) Room() int { return len(x.slots) / 2 }
 
 // A Probe walks the entries that may have one hash.
 type Probe struct {

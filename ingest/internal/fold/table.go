@@ -22,7 +22,7 @@ type table struct {
 
 // sparseness is how many times as much room the index has as it needs, so that
 // most look-ups end at the first slot.
-const sparseness = 3
+const sparseness = 2
 
 // A key is a flow.Key without pointers.
 type key struct {
@@ -85,7 +85,7 @@ func (t *table) admit(k *key, sender uint8) *entry {
 	t.entries = append(t.entries, entry{})
 	e := &t.entries[len(t.entries)-1]
 	e.key, e.opener = *k, opener.Guess(k.ports(), sender)
-	if 2*len(t.entries) > t.index.Room() {
+	if len(t.entries) >= t.index.Room() {
 		t.index.Reset(sparseness * len(t.entries))
 		for at := range t.entries {
 			t.index.Add(t.entries[at].key.hash(), at)
