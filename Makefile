@@ -1,7 +1,7 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: test lint unit browser chromium build bench fuzz
+.PHONY: test lint unit browser chromium build bench soak fuzz
 
 # Everything that CI checks. It installs what it needs but for Chromium.
 test: chromium lint unit browser
@@ -32,6 +32,10 @@ build: web/node_modules
 # BENCH takes names and flags, which `go run ./bench -help` lists.
 bench: web/node_modules
 	go run ./bench $(BENCH)
+
+SOAKTIME ?= 20m
+soak: web/node_modules
+	go run ./bench -duration $(SOAKTIME) $(BENCH) soak
 
 # Each fuzz target in turn, for FUZZTIME.
 FUZZTIME ?= 30s

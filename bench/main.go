@@ -45,6 +45,9 @@ var comparisons = []comparison{
 	{name: "seek", about: "seeks in a log, and in one ten times as long", run: measureSeeks},
 	{name: "history", about: "questions about the long log, beside nfdump", run: compareHistory},
 	{name: "collect", about: "IPFIX from socket to disk, beside nfcapd", run: compareCollectors},
+	{name: "capture", about: "a veth pair at tcpreplay's top speed", run: measureCapture},
+	{name: "crowd", about: "bots in many rooms, on live traffic", run: measureCrowd},
+	{name: "soak", about: "a server under a flood and changing bots; only if named", run: soak, onRequest: true},
 }
 
 func main() {

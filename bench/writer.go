@@ -24,6 +24,8 @@ const fin, syn, psh, ack = 0x01, 0x02, 0x08, 0x10
 // totals are what a workload holds.
 type totals struct {
 	counts
+	// Stored are the bytes that the file holds of the frames.
+	Stored int `json:"stored"`
 	// Of the campus only.
 	Top  []talker `json:"top,omitempty"`
 	Rare talker   `json:"rare,omitzero"`
@@ -104,5 +106,6 @@ func (g *generator) write(at time.Duration, t *tuple, side int, flags byte, payl
 	info := gopacket.CaptureInfo{Timestamp: epoch.Add(at), CaptureLength: min(length, snapLength), Length: length}
 	g.err = g.out.WritePacket(info, g.frame[:info.CaptureLength])
 	g.Packets++
+	g.Stored += info.CaptureLength
 	g.Bytes += length
 }

@@ -32,6 +32,8 @@ The token is that in FLOWHALL_TOKEN, or else in the URL.`,
 			switch {
 			case o.Clients < 1 || o.Clients > bots.MaxClients || !(seconds > 0 && seconds <= bots.MaxDuration.Seconds()):
 				return fmt.Errorf("--clients must be from 1 to %d, and --seconds above 0 and at most %v", bots.MaxClients, bots.MaxDuration.Seconds())
+			case o.Replaying < 0 || o.Replaying > o.Clients:
+				return errors.New("--replaying must be from 0 to the number of clients")
 			case !slices.Contains([]netcode.Transport{netcode.Automatic, netcode.WebTransport, netcode.WebSocket}, o.Transport):
 				return errors.New("--transport must be auto, webtransport or websocket")
 			case fingerprint != "":
@@ -55,6 +57,8 @@ The token is that in FLOWHALL_TOKEN, or else in the URL.`,
 	flags.StringVar(&o.URL, "url", "", "the server's `address`")
 	flags.StringVar(&fingerprint, "fingerprint", "", "trust the certificate with this `SHA-256`, as a self-signed server prints it")
 	flags.IntVar(&o.Clients, "clients", 10, "how many connect")
+	flags.StringArrayVar(&o.Rooms, "room", nil, "stay in this `room`, such as host/10.0.0.5; if repeated, the clients spread over them")
+	flags.IntVar(&o.Replaying, "replaying", 0, "how many of them also seek and play in the recording")
 	flags.Float64Var(&seconds, "seconds", 10, "how long each roams")
 	flags.StringVar((*string)(&o.Transport), "transport", string(netcode.Automatic), "connect by `auto|webtransport|websocket`")
 	formatFlag(cmd, &asJSON)

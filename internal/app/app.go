@@ -132,9 +132,10 @@ func (a *app) record(ctx context.Context) error {
 // run serves until ctx ends. The feeds stop before the halls, and those before
 // the recording, so that nothing that was received is lost.
 func (a *app) run(ctx context.Context) error {
+	ticks := newTickHistogram()
 	house, err := hall.NewHouse(hall.Config{
 		Source: a.source, Live: a.live, Opened: a.opened, Plan: a.plan, ForcePlan: a.Map != "", Keeper: a.keeper, Warn: a.warn,
-		Webhooks: a.webhookNames(),
+		Webhooks: a.webhookNames(), Ticked: func(took time.Duration) { ticks.Observe(took.Seconds()) },
 	})
 	if err != nil {
 		return err
@@ -161,7 +162,7 @@ func (a *app) run(ctx context.Context) error {
 	page := newPage()
 	config := server.Config{
 		Page: page, House: house, Live: a.live, Archive: cmp.Or(a.opened, a.live.Archive()), Scratch: a.folder.Scratch(),
-		Metrics: a.metrics(house), Health: a.health, RecentLog: a.recent.lines,
+		Metrics: a.metrics(house, ticks), Health: a.health, RecentLog: a.recent.lines,
 	}
 	a.startAccess(ctx, &workers, &config)
 	a.startBlocking(ctx, &workers, &config)

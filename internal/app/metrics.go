@@ -2,6 +2,7 @@ package app
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,8 +22,15 @@ func oneIf(holds bool) float64 {
 	return 0
 }
 
+func newTickHistogram() prometheus.Histogram {
+	return prometheus.NewHistogram(prometheus.HistogramOpts{
+		Name: "flowhall_tick_seconds", Help: "How long the live tick takes. One is due every 0.05 s.",
+		Buckets: []float64{.001, .0025, .005, .0075, .01, .015, .02, .025, .035, .05, .1, .25, .5, 1},
+	})
+}
+
 // metrics returns the handler of /metrics. docs/api.md lists them.
-func (a *app) metrics(house *hall.House) http.Handler {
+func (a *app) metrics(house *hall.House, ticks prometheus.Histogram) http.Handler {
 	registry := prometheus.NewRegistry()
 	gauge := func(name, help string, value func() float64) {
 		registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, value))
@@ -46,7 +54,8 @@ func (a *app) metrics(house *hall.House) http.Handler {
 			prometheus.CounterOpts{Name: "flowhall_recording_overruns_total", Help: "Times that the disk could not keep up, and the recording got a gap."},
 			func() float64 { return float64(a.live.Gaps()) }),
 		sourceMetrics(a.health),
-		collectors.NewGoCollector(),
+		ticks,
+		collectors.NewGoCollector(collectors.WithGoCollectorRuntimeMetrics(collectors.GoRuntimeMetricsRule{Matcher: regexp.MustCompile("^/gc/heap/live:")})),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 	)
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})

@@ -27,7 +27,10 @@ type bot struct {
 	rng    *rand.Rand
 	angle  float64
 
-	roomChanges, refusals int
+	home    string // the room that it stays in, or ""
+	replays bool
+
+	roomChanges, seeks, refusals int
 }
 
 func newBot(client *netcode.Client, seed uint64) bot {
@@ -41,10 +44,15 @@ func (b *bot) roam(ctx context.Context, duration time.Duration) error {
 	ticker := time.NewTicker(stepInterval)
 	defer ticker.Stop()
 	const stepsPerSecond = int(time.Second / stepInterval)
+	if b.home != "" {
+		if err := b.do(ctx, view.Command{Action: view.Enter, Room: b.home}, &b.roomChanges); err != nil && ctx.Err() == nil {
+			return err
+		}
+	}
 	for stay := b.rng.IntN(stepsPerSecond) + stepsPerSecond/2; ; stay-- {
 		err := b.look()
 		if err == nil && stay == 0 {
-			stay, err = stepsPerSecond+b.rng.IntN((maxStay-1)*stepsPerSecond), b.changeRoom(ctx)
+			stay, err = stepsPerSecond+b.rng.IntN((maxStay-1)*stepsPerSecond), b.act(ctx)
 		}
 		if err != nil && ctx.Err() == nil {
 			return err
@@ -72,6 +80,37 @@ func (b *bot) look() error {
 	})
 }
 
+func (b *bot) act(ctx context.Context) error {
+	switch {
+	case b.replays && (b.seeks == 0 || b.rng.IntN(2) == 0):
+		return b.steerTime(ctx)
+	case b.home == "":
+		return b.changeRoom(ctx)
+	default:
+		return nil
+	}
+}
+
+// steerTime mostly plays from a random second at a random speed, and otherwise
+// goes back to live.
+func (b *bot) steerTime(ctx context.Context) error {
+	clock := b.client.State().Clock
+	if clock == nil || clock.Start.IsZero() {
+		return nil
+	} else if clock.Private && b.rng.IntN(4) == 0 {
+		return b.do(ctx, view.Command{Action: view.Live}, new(int))
+	}
+	second := clock.Start.Unix() + b.rng.Int64N(clock.End.Unix()-clock.Start.Unix()+1)
+	before := b.seeks
+	if err := b.do(ctx, view.Command{Action: view.Seek, Time: time.Unix(second, 0)}, &b.seeks); err != nil || b.seeks == before {
+		return err
+	}
+	if err := b.do(ctx, view.Command{Action: view.SetSpeed, Speed: []float64{1, 1, 2, 4}[b.rng.IntN(4)]}, new(int)); err != nil {
+		return err
+	}
+	return b.do(ctx, view.Command{Action: view.Play}, new(int))
+}
+
 // changeRoom mostly goes into a subnet or host, and otherwise out.
 func (b *bot) changeRoom(ctx context.Context) error {
 	state := b.client.State()
@@ -90,12 +129,17 @@ func (b *bot) changeRoom(ctx context.Context) error {
 	case b.rng.IntN(5) == 0:
 		command.Action = view.Respawn
 	}
+	return b.do(ctx, command, &b.roomChanges)
+}
+
+// do counts a command as done or as refused.
+func (b *bot) do(ctx context.Context, command view.Command, done *int) error {
 	err := b.client.Do(ctx, command)
 	if errors.As(err, new(netcode.Refusal)) {
 		b.refusals++
 		return nil
 	} else if err == nil {
-		b.roomChanges++
+		*done++
 	}
 	return err
 }

@@ -34,6 +34,10 @@ type Options struct {
 	Transport  netcode.Transport
 	Clients    int
 	Duration   time.Duration
+	// Rooms, if there are any, are dealt out to the clients, who stay in them.
+	Rooms []string
+	// Replaying is how many of the clients also steer time.
+	Replaying int
 }
 
 // A Result sums what all clients received.
@@ -42,10 +46,12 @@ type Result struct {
 	Snapshots       int     `json:"snapshots"`
 	Bytes           int     `json:"bytes"`
 	ClientByteRate  float64 `json:"bytes_per_client_second"`
+	MostByteRate    float64 `json:"most_bytes_per_second"` // of one client
 	MissedSnapshots int     `json:"missed_snapshots"`
 	LongestGap      float64 `json:"longest_gap"` // in seconds, between two snapshots
 	RoomChanges     int     `json:"room_changes"`
-	Refusals        int     `json:"refusals"` // of a room, or of joining
+	Seeks           int     `json:"seeks"`
+	Refusals        int     `json:"refusals"` // of a room, a replay, or joining
 }
 
 // Run lets the clients roam until their time is up or ctx ends. The error is the
@@ -62,19 +68,22 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	for number := range o.Clients {
 		joining <- struct{}{}
 		all.Go(func() {
+			start := time.Now()
 			client, err := join(ctx, o)
 			<-joining
 			var b bot
-			start := time.Now()
 			if err == nil {
 				b = newBot(client, uint64(number))
+				if b.replays = number < o.Replaying; len(o.Rooms) > 0 {
+					b.home = o.Rooms[number%len(o.Rooms)]
+				}
 				err = b.roam(ctx, o.Duration)
 				client.Close()
 			}
 			mu.Lock()
 			defer mu.Unlock()
 			if client != nil {
-				result.add(&b)
+				result.add(&b, time.Since(start))
 				roamed += time.Since(start)
 			} else if errors.As(err, new(netcode.Refusal)) && number > 0 {
 				result.Refusals++
@@ -100,11 +109,13 @@ func join(ctx context.Context, o Options) (*netcode.Client, error) {
 	return netcode.Join(ctx, conn)
 }
 
-func (r *Result) add(b *bot) {
+func (r *Result) add(b *bot, stayed time.Duration) {
 	stats := b.client.State().Stats
 	r.Clients++
 	r.Snapshots += stats.Snapshots
 	r.Bytes += stats.Bytes
+	r.MostByteRate = max(r.MostByteRate, float64(stats.Bytes)/stayed.Seconds())
+	r.Seeks += b.seeks
 	r.MissedSnapshots += stats.Missed
 	r.LongestGap = max(r.LongestGap, stats.LongestGap.Seconds())
 	r.RoomChanges += b.roomChanges
@@ -118,9 +129,10 @@ func (r *Result) Write(w io.Writer, asJSON bool) error {
 	}
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(out, "Clients\t%d\n", r.Clients)
-	fmt.Fprintf(out, "Bytes\t%d, or %.0f a second for each client\n", r.Bytes, r.ClientByteRate)
+	fmt.Fprintf(out, "Bytes\t%d, or %.0f a second for each client and at most %.0f\n", r.Bytes, r.ClientByteRate, r.MostByteRate)
 	fmt.Fprintf(out, "Snapshots\t%d, and %d missed; the longest gap was %.2f s\n", r.Snapshots, r.MissedSnapshots, r.LongestGap)
 	fmt.Fprintf(out, "Room changes\t%d\n", r.RoomChanges)
+	fmt.Fprintf(out, "Seeks\t%d\n", r.Seeks)
 	fmt.Fprintf(out, "Refusals\t%d\n", r.Refusals)
 	return out.Flush()
 }

@@ -75,7 +75,10 @@ func (h *hall) run(ctx context.Context) {
 		case a := <-h.arrivals:
 			h.welcome(a)
 		case <-ticker.C:
-			h.tick(time.Now())
+			now := time.Now()
+			if h.tick(now); h == h.house.live && h.house.config.Ticked != nil {
+				h.house.config.Ticked(time.Since(now))
+			}
 		}
 	}
 }

@@ -45,6 +45,8 @@ type Config struct {
 	Keeper    *Keeper
 	Webhooks  []string // the names of those that objects may call
 	Warn      func(string)
+	// Ticked is told how long each tick of the live hall took, if it is not nil.
+	Ticked func(time.Duration)
 }
 
 // A House admits connections and moves them between halls.

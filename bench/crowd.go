@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/flowhall/flowhall/internal/bots"
+	"github.com/flowhall/flowhall/internal/query"
+	"github.com/flowhall/flowhall/netcode"
+)
+
+// measureCrowd times the tick while bots circle in pairs in the busiest rooms.
+func measureCrowd(ctx context.Context, l *lab) error {
+	s, err := l.serveLive(ctx, []recipe{campus()})
+	if err != nil {
+		return err
+	}
+	defer s.kill()
+	rooms, err := s.busiestRooms(ctx, (*clients+1)/2)
+	if err != nil {
+		return err
+	}
+	present, leave := context.WithCancel(ctx)
+	defer leave()
+	var result bots.Result
+	left := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = bots.Run(present, bots.Options{
+			URL: s.url.String(), Transport: netcode.WebTransport, Clients: *clients, Rooms: rooms, Duration: bots.MaxDuration,
+		})
+		leave()
+		left <- err
+	}()
+	lasts := cmp.Or(*duration, 20*time.Second)
+	before, after, err := s.watchCrowd(present, lasts)
+	leave()
+	if err := cmp.Or(<-left, err); err != nil {
+		return err
+	}
+	if result.Clients != *clients || result.RoomChanges != *clients || after["flowhall_connections"] != float64(*clients) {
+		return fmt.Errorf("not all %d bots stayed in their rooms: %+v", *clients, result)
+	}
+	used, err := s.finish(ctx)
+	if err != nil {
+		return err
+	}
+	ticks := after.ticksSince(before)
+	l.add(fmt.Sprintf("tick, %d bots in %d rooms", *clients, len(rooms)), atMost(ticks.quantile(0.99), 25, " ms"),
+		"%.1f ms at the 99th percentile; median %.1f, of %.0f", ticks.quantile(0.99), ticks.quantile(0.5), ticks.count())
+	l.add("to a client, with joining", atMost(result.MostByteRate/1000, 5, " kB/s"),
+		"%.1f kB/s to the busiest; mean %.1f", result.MostByteRate/1000, result.ClientByteRate/1000)
+	l.add("snapshots", target{}, "%d, and %d missed; longest gap %.2f s", result.Snapshots, result.MissedSnapshots, result.LongestGap)
+	const cpu = "process_cpu_seconds_total"
+	l.add("the server", target{}, "%.2f of a core; peak %.0f MiB", (after[cpu]-before[cpu])/lasts.Seconds(), used.peakMiB)
+	return nil
+}
+
+// watchCrowd reads the metrics once all bots are in, and some time later.
+func (s *server) watchCrowd(ctx context.Context, lasts time.Duration) (before, after metrics, err error) {
+	for deadline := time.Now().Add(time.Minute); before["flowhall_connections"] < float64(*clients); sleep(ctx, settle) {
+		if before, err = s.metrics(ctx); err != nil {
+			return nil, nil, err
+		} else if time.Now().After(deadline) {
+			return nil, nil, fmt.Errorf("only %v bots were admitted", before["flowhall_connections"])
+		}
+	}
+	if before, err = s.metrics(ctx); err != nil {
+		return nil, nil, err
+	}
+	sleep(ctx, lasts)
+	after, err = s.metrics(ctx)
+	return before, after, err
+}
+
+// busiestRooms returns the lobby, subnets for up to half of the rooms, and hosts.
+func (s *server) busiestRooms(ctx context.Context, count int) ([]string, error) {
+	rooms := []string{"network"}
+	for _, level := range []struct {
+		name string
+		upTo int
+	}{{"subnet", count / 2}, {"host", count}} {
+		var report query.Report
+		text, err := s.get(ctx, fmt.Sprintf("/api/v1/report?by=%s&top=%d", level.name, count))
+		if err := cmp.Or(err, json.Unmarshal(text, &report)); err != nil {
+			return nil, err
+		}
+		for _, row := range report.Rows {
+			if len(rooms) < level.upTo && row.Key != "others" {
+				rooms = append(rooms, level.name+"/"+row.Key)
+			}
+		}
+	}
+	if len(rooms) < count {
+		return nil, errors.New("the campus has too few rooms for so many bots")
+	}
+	return rooms, nil
+}

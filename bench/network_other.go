@@ -1,0 +1,5 @@
+//go:build !linux
+
+package main
+
+func inNewNetwork(func() error) error { return lack("only Linux captures on an interface") }
