@@ -82,6 +82,14 @@ func (l *ServerLogger) MarkGap() {
 	l.gap, l.needsKeyframe = true, true
 }
 
+// Unbroken reports whether the logger is recording, and has taken every message
+// since its last keyframe.
+func (l *ServerLogger) Unbroken() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.status.State == Record && !l.needsKeyframe
+}
+
 // RecordKeyframe appends the simulation's state, if the logger is recording. It
 // takes the name that a controller asked for, if one did.
 func (l *ServerLogger) RecordKeyframe(name string, time float64, state []byte) error {

@@ -46,6 +46,7 @@ type setup struct {
 	Blocks    blocks          `json:"blocks,omitzero"`
 	Objects   []objects.State `json:"objects,omitempty"` // by address
 	Muted     []mutedAlert    `json:"muted,omitempty"`
+	Sensors   Sensors         `json:"sensors,omitempty"`
 }
 
 // NewWorld returns a World that has seen nothing, with the default settings.
@@ -115,12 +116,16 @@ func (t Tick) apply(w *World) {
 	w.mutesInDoubt = true // an alert's target may have grown
 }
 
-// Traffic counts a Batch and learns its names. The World does not keep it.
+// Traffic counts a Batch and learns its names. The World does not keep it. A
+// sensor's Batch comes a second time if the log missed it, and counts only once.
 type Traffic struct{ *flow.Batch }
 
 func (t Traffic) apply(w *World) {
 	if w.learned.AddSite(t.Site) && w.Directory().Mentions(flow.SiteOf(t.Site)) {
 		w.setup.Inventory.apply(w) // those entries are now the site's own
+	}
+	if t.Receipt.Sensor != "" && !w.setup.Sensors.Advance(t.Batch) {
+		return
 	}
 	w.tree.Add(t.Batch)
 	w.detectors.Add(t.Batch)

@@ -8,7 +8,7 @@ const groupSize = 32
 // Add advances to the Batch's tick and counts its records.
 func (t *Tree) Add(batch *flow.Batch) {
 	t.Advance(batch.Tick)
-	spread, current := spreadOf(batch), batch.Time == t.now
+	spread, current := spreadOf(batch), batch.Time+batch.Delay == t.now
 	var targets [groupSize]target
 	for first := 0; first < len(batch.Records); first += groupSize {
 		records := batch.Records[first:min(first+groupSize, len(batch.Records))]

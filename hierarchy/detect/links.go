@@ -100,7 +100,7 @@ func (l *links) findLinks(addr netip.Addr) (behind []netip.Prefix) {
 
 // add counts what crosses each link. Packets that come late add to no rate.
 func (l *links) add(b *flow.Batch, now int64) {
-	if l.uplink == 0 && l.speeds == nil || len(b.Exports) == 0 && b.Time != b.Tick {
+	if l.uplink == 0 && l.speeds == nil || len(b.Exports) == 0 && b.Time+b.Delay != b.Tick {
 		return
 	}
 	for i := range b.Records {

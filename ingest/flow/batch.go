@@ -13,9 +13,11 @@ type Batch struct {
 	Sequence uint64 // counts a source's Batches from 0
 
 	// Tick is the Unix second at which the Batch takes effect; it never
-	// decreases. Time is the second in which the traffic passed. Where they
-	// differ, the traffic adds to totals and never to current rates.
+	// decreases. Time is the second in which the traffic passed. Unless Tick is
+	// Time plus Delay, the traffic adds to totals and never to current rates.
 	Tick, Time int64
+	Delay      int64   // the seconds that a server allows for the way from a sensor
+	Receipt    Receipt // zero unless it came from a sensor
 
 	Frames    uint64 // every captured frame, IP or not
 	WireBytes uint64 // their lengths on the wire
@@ -30,6 +32,23 @@ type Batch struct {
 	Records []Record
 	Exports []Export // none for packets, else one for each record
 	Names   []Name   // at most MaxNames
+}
+
+// A Receipt says how far a sensor's traffic has come with a Batch.
+type Receipt struct {
+	Sensor string
+	Position
+}
+
+// A Position is a place in all that one sensor sends.
+type Position struct {
+	Epoch    uint64 `json:"epoch"`    // grows with each start of the sensor
+	Sequence uint64 `json:"sequence"` // the Batches, records and names of that epoch so far
+}
+
+// After reports whether p comes later than other.
+func (p Position) After(other Position) bool {
+	return p.Epoch > other.Epoch || p.Epoch == other.Epoch && p.Sequence > other.Sequence
 }
 
 // Counts reports whether record i is traffic to be counted, rather than only

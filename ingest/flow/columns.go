@@ -12,7 +12,7 @@ package flow
 const (
 	columnSite      = 1 // text
 	columnSource    = 2 // text
-	columnSequence  = 3 // this and those up to columnSkew are one uvarint
+	columnSequence  = 3 // this and those up to columnPosition are one uvarint
 	columnTick      = 4 // zigzag
 	columnLateness  = 5 // Tick - Time, zigzag
 	columnFrames    = 6
@@ -23,6 +23,10 @@ const (
 	columnRecords   = 11
 	columnExports   = 12 // their number: 0, or that of the records
 	columnSkew      = 13 // zigzag
+	columnDelay     = 14 // zigzag
+	columnEpoch     = 15
+	columnPosition  = 16 // the Receipt's sequence
+	columnSensor    = 17 // text
 
 	columnFamilies = 32 // a byte: bit N is set if side N is IPv6
 	columnAddr     = 33 // and 34, by side: 4 or 16 bytes; never absent

@@ -27,8 +27,8 @@ func (b *Batch) decode(data []byte, earlier *Decoder) error {
 	if err := columns.split(data); err != nil {
 		return err
 	}
-	var scalars [columnSkew + 1]uint64
-	for number := columnSequence; number <= columnSkew; number++ {
+	var scalars [columnPosition + 1]uint64
+	for number := columnSequence; number <= columnPosition; number++ {
 		v, size := binary.Uvarint(columns[number])
 		if size != len(columns[number]) || number == columnBasis && v > math.MaxUint8 {
 			return malformed(uint64(number))
@@ -46,6 +46,8 @@ func (b *Batch) decode(data []byte, earlier *Decoder) error {
 		Sequence:  scalars[columnSequence],
 		Tick:      tick,
 		Time:      tick - unzigzag(scalars[columnLateness]),
+		Delay:     unzigzag(scalars[columnDelay]),
+		Receipt:   Receipt{reuse(b.Receipt.Sensor, columns[columnSensor]), Position{scalars[columnEpoch], scalars[columnPosition]}},
 		Frames:    scalars[columnFrames],
 		WireBytes: scalars[columnWireBytes],
 		Exported:  scalars[columnExported],

@@ -42,6 +42,10 @@ func (b *Batch) appendColumns(dst []byte, columns *recordColumns, citations []by
 	w.scalar(columnRecords, uint64(len(b.Records)))
 	w.scalar(columnExports, uint64(len(b.Exports)))
 	w.scalar(columnSkew, zigzag(b.Skew))
+	w.scalar(columnDelay, zigzag(b.Delay))
+	w.scalar(columnEpoch, b.Receipt.Epoch)
+	w.scalar(columnPosition, b.Receipt.Sequence)
+	w.text(columnSensor, b.Receipt.Sensor)
 	for i := range b.Records {
 		columns.addTraffic(&b.Records[i])
 	}

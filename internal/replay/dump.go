@@ -80,6 +80,9 @@ func words(message gamestate.Message) string {
 			sum.packets, sum.bytes = sum.packets+t.packets, sum.bytes+t.bytes
 		}
 		parts := []string{fmt.Sprintf("%s: %d records, %d packets, %d bytes", m.Source, len(m.Records), sum.packets, sum.bytes)}
+		if r := m.Receipt; r.Sensor != "" {
+			parts = append(parts, fmt.Sprintf("from the sensor %s, epoch %d, up to %d", r.Sensor, r.Epoch, r.Sequence))
+		}
 		if m.Time != m.Tick {
 			parts = append(parts, "of "+stamp(m.Time))
 		}

@@ -50,6 +50,7 @@ type Live struct {
 	options LiveOptions
 	archive *Archive
 	scribe  *scribe
+	books   books // the writer's
 
 	onDisk     chan struct{}
 	queue      chan entry
@@ -82,6 +83,9 @@ func NewLive(options LiveOptions, now time.Time) (*Live, error) {
 	}
 	l := &Live{options: options, archive: archive, scribe: newScribe(options.Stream, &options.Map), queue: make(chan entry, maxQueuedEntries)}
 	l.recorder = recorder{world: world, logger: l.scribe.logger, hand: l.enqueue, second: world.Now()}
+	if l.books.Ledger, err = archive.ledger(); err != nil {
+		return nil, err
+	}
 	l.onDisk = make(chan struct{})
 	l.wantNewLog.Store(true)
 	l.status.Store(&view.Recording{State: string(aar.Record)})

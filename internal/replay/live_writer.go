@@ -39,6 +39,8 @@ func (l *Live) Run() error {
 			}
 			if unsynced = true; e.synced != nil {
 				waiting = append(waiting, e.synced)
+			} else if e.round != nil {
+				l.endRound(e.round)
 			} else {
 				l.write(e)
 			}
@@ -71,7 +73,7 @@ func (l *Live) sync(waiting []chan<- error) {
 
 func (l *Live) write(e entry) {
 	defer l.queued.Add(-e.weight())
-	if e.nextLog == "" {
+	if l.enter(&e); e.nextLog == "" {
 		_ = l.scribe.write(e)
 		return
 	}

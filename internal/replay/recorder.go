@@ -33,7 +33,8 @@ const (
 type entry struct {
 	time    float64
 	message gamestate.Message
-	synced  chan<- error // is told when all before is on disk. Without either, a keyframe:
+	synced  chan<- error // is told when all before is on disk
+	round   *round       // ends a round of sensors' Batches. Without any of the three, a keyframe:
 
 	name     string
 	snapshot []byte
@@ -134,6 +135,7 @@ type scribe struct {
 	encoder    encoder
 	currentMap *gamestate.Map // written once a log, after its first keyframe
 	last       float64
+	trailer    []byte // follows the state in each keyframe
 }
 
 func newScribe(stream aar.LogStream, currentMap *gamestate.Map) *scribe {
@@ -147,7 +149,7 @@ func (s *scribe) write(e entry) error {
 	if e.message != nil {
 		return s.writeMessage(e.time, e.message)
 	}
-	state := encodeState(e.snapshot)
+	state := append(encodeState(e.snapshot), s.trailer...)
 	if e.afterGap {
 		s.logger.MarkGap()
 	}

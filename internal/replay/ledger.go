@@ -1,0 +1,98 @@
+package replay
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/flowhall/flowhall/aar"
+	"github.com/flowhall/flowhall/gamestate"
+)
+
+// A Ledger says how much of each sensor's traffic the logs hold. It is kept apart
+// from the World, which after a gap has counted more.
+type Ledger struct {
+	Sensors  gamestate.Sensors `json:"sensors"`
+	Bookmark Bookmark          `json:"bookmark"`
+}
+
+// A Bookmark is a message in a broker's stream. All before it are in the logs.
+type Bookmark struct {
+	Message uint64 `json:"message"` // its number, or 0
+	Check   uint64 `json:"check"`   // tells it from a message of that number in another stream
+}
+
+// A Ledger follows a keyframe's snapshot as a frame that zstd skips.
+const (
+	skippableFrame = 0x184d2a50
+	ledgerSuffix   = "LDGR"
+)
+
+// frame returns nothing for a Ledger without sensors.
+func (l *Ledger) frame() []byte {
+	if len(l.Sensors) == 0 {
+		return nil
+	}
+	text, _ := json.Marshal(l) // its types cannot fail
+	packed, le := packer().EncodeAll(text, nil), binary.LittleEndian
+	b := le.AppendUint32(le.AppendUint32(nil, skippableFrame), uint32(len(packed)+4+len(ledgerSuffix)))
+	return append(le.AppendUint32(append(b, packed...), uint32(len(packed))), ledgerSuffix...)
+}
+
+// ledgerIn returns the Ledger in a keyframe's state, or an empty one.
+func ledgerIn(state []byte) (l Ledger) {
+	state, found := bytes.CutSuffix(state, []byte(ledgerSuffix))
+	end := len(state) - 4
+	if !found || end < 0 || uint64(binary.LittleEndian.Uint32(state[end:])) > uint64(end) {
+		return Ledger{}
+	}
+	text, err := unpacker().DecodeAll(state[end-int(binary.LittleEndian.Uint32(state[end:])):end], nil)
+	if err != nil || json.Unmarshal(text, &l) != nil {
+		return Ledger{}
+	}
+	return l
+}
+
+// ledger returns that of the last keyframe that can be read, advanced by the
+// Batches after it.
+func (a *Archive) ledger() (Ledger, error) {
+	catalogue, err := a.Refresh()
+	if err != nil {
+		return Ledger{}, err
+	}
+	for _, segment := range slices.Backward(catalogue.Segments) {
+		if l, found, err := ledgerAtEnd(segment); err != nil {
+			return l, fmt.Errorf("reading the sensors' positions in %s: %w", segment.Path, err)
+		} else if found {
+			return l, nil
+		}
+	}
+	return Ledger{}, nil
+}
+
+func ledgerAtEnd(segment *Segment) (l Ledger, found bool, err error) {
+	r, err := openSegment(segment, "")
+	if err != nil {
+		return l, false, err
+	}
+	defer r.close()
+	for _, keyframe := range slices.Backward(segment.Keyframes) {
+		start, err := r.jump(keyframe)
+		if err != nil {
+			continue
+		}
+		l = ledgerIn(start.Data)
+		err = r.each(func(m *aar.Message) error {
+			if m.Keyframe != nil {
+				l = ledgerIn(m.Data)
+			} else if traffic, ok := r.decode(m).(gamestate.Traffic); ok && traffic.Receipt.Sensor != "" {
+				l.Sensors.Advance(traffic.Batch)
+			}
+			return nil
+		})
+		return l, true, err
+	}
+	return l, false, nil
+}
