@@ -14,7 +14,7 @@ import (
 // Snapshot returns the World's whole state. Two Worlds are the same exactly if
 // their snapshots are.
 func (w *World) Snapshot() []byte {
-	const bytesPerNode = 32
+	const bytesPerNode = 24
 	head, _ := json.Marshal(w.setup) // its types cannot fail
 	b := make([]byte, 0, len(head)+bytesPerNode*(w.Size()+8))
 	b = append(binary.AppendUvarint(b, uint64(len(head))), head...)

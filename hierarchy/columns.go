@@ -3,6 +3,7 @@ package hierarchy
 import (
 	"encoding/binary"
 	"net/netip"
+	"slices"
 )
 
 // A snapshot is four sections: the network, subnets, hosts and flows. Each holds
@@ -46,6 +47,11 @@ func (w *sectionWriter) putCounter(c Counter) {
 
 // flush appends the section to b, and starts the next.
 func (w *sectionWriter) flush(b []byte) []byte {
+	size := 0
+	for _, data := range w.columns {
+		size += binary.MaxVarintLen32 + len(data)
+	}
+	b = slices.Grow(b, size)
 	for c, data := range w.columns {
 		b, w.columns[c] = append(binary.AppendUvarint(b, uint64(len(data))), data...), data[:0]
 	}

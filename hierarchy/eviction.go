@@ -66,7 +66,7 @@ func (j *judge) victims(t *table, now int64) []bool {
 }
 
 // nthSmallest counts the worths from 1. It is quickselect, whose result does not
-// depend on its random pivots; sorting takes a tenth of a flood's time.
+// depend on its random pivots.
 func (j *judge) nthSmallest(n int) uint64 {
 	j.shuffled = slices.Grow(j.shuffled[:0], len(j.worth))
 	for values := j.worth; ; {

@@ -12,7 +12,7 @@ func (t *Tree) AppendSnapshot(b []byte) []byte {
 	if !t.started {
 		return b
 	}
-	w := snapshotWriter{Tree: t}
+	w := snapshotWriter{t, &t.section}
 	w.put(miscColumn, uint64(t.now))
 	w.put(miscColumn, uint64(len(t.orphans)))
 	for _, until := range slices.Sorted(maps.Keys(t.orphans)) {
@@ -44,7 +44,7 @@ const (
 
 type snapshotWriter struct {
 	*Tree
-	sectionWriter
+	*sectionWriter
 }
 
 // putIdentity takes the ordinals of the level above.

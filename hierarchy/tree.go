@@ -45,8 +45,9 @@ type Tree struct {
 	version     uint64 // grows when a node comes or goes
 
 	// Memory that is kept for the next time.
-	judge judge
-	moves []place
+	judge   judge
+	moves   []place
+	section sectionWriter
 
 	touched int64 // keeps the compiler from dropping prefetch's reads
 }

@@ -10,6 +10,6 @@ import (
 // Go's default would let garbage double it.
 func keepHeapTight() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
+		debug.SetGCPercent(15)
 	}
 }

@@ -10,8 +10,7 @@ import (
 )
 
 // recordColumns are those from columnFamilies to side 1's flags. All are written
-// and read in one pass over the records, which is three times as fast as a pass
-// for each.
+// and read in one pass, since a full Batch's records do not fit in the cache.
 type recordColumns [columnFlags + sideColumns + 1 - columnFamilies][]byte
 
 func (c *recordColumns) reset() {

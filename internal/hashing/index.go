@@ -2,11 +2,8 @@ package hashing
 
 import "math/bits"
 
-// MaxPlaces is the most entries that an Index can tell apart.
-const MaxPlaces = 1<<placeBits - 2
-
 const (
-	placeBits = 23
+	placeBits = 23 // so an Index has at most 8 million entries
 	placeMask = 1<<placeBits - 1
 )
 

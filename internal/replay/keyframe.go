@@ -22,7 +22,8 @@ const hashLen = 2 + sha256.Size
 // encodeState returns the state of a keyframe: the hash, then the snapshot.
 func encodeState(snapshot []byte) []byte {
 	hash := HashOf(snapshot)
-	return packer().EncodeAll(snapshot, append(binary.BigEndian.AppendUint16(nil, hash.Rules), hash.Sum[:]...))
+	state := make([]byte, 0, hashLen+len(snapshot)/2)
+	return packer().EncodeAll(snapshot, append(binary.BigEndian.AppendUint16(state, hash.Rules), hash.Sum[:]...))
 }
 
 // storedHash returns the Hash in a keyframe's state.

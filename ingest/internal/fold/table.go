@@ -82,6 +82,9 @@ func (t *table) entryOf(k *key, sender uint8) *entry {
 }
 
 func (t *table) admit(k *key, sender uint8) *entry {
+	if have := len(t.entries); have == cap(t.entries) {
+		t.entries = append(make([]entry, 0, min(max(4*have, 16), flow.MaxRecords)), t.entries...)
+	}
 	t.entries = append(t.entries, entry{})
 	e := &t.entries[len(t.entries)-1]
 	e.key, e.opener = *k, opener.Guess(k.ports(), sender)
