@@ -79,7 +79,7 @@ func (s *server) watchCrowd(ctx context.Context, lasts time.Duration) (before, a
 
 // busiestRooms returns the lobby, subnets for up to half of the rooms, and hosts.
 func (s *server) busiestRooms(ctx context.Context, count int) ([]string, error) {
-	rooms := []string{"network"}
+	rooms := []string{"lobby"}
 	for _, level := range []struct {
 		name string
 		upTo int

@@ -42,13 +42,17 @@ func newLab(ctx context.Context) (*lab, error) {
 	return l, nil
 }
 
-func (l *lab) build(ctx context.Context) error {
+func (l *lab) build(ctx context.Context) (err error) {
+	if *prebuilt != "" {
+		l.flowhall, err = filepath.Abs(*prebuilt)
+		return err
+	}
 	if _, _, err := execute(ctx, "npm", "--prefix", filepath.Join(l.checkout, "web"), "run", "build"); err != nil {
 		return fmt.Errorf("%w\nThe client needs Node.js, and the packages that `make web/node_modules` installs", err)
 	}
 	cmd := exec.CommandContext(ctx, "go", "build", "-tags", "release", "-o", l.flowhall, "./cmd/flowhall")
 	cmd.Dir, cmd.Env = l.checkout, append(os.Environ(), "CGO_ENABLED=0")
-	_, _, err := finish(cmd)
+	_, _, err = finish(cmd)
 	return err
 }
 

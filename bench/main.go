@@ -21,6 +21,7 @@ import (
 var (
 	runs     = flag.Int("runs", 3, "runs of each program, of which the median counts")
 	keep     = flag.String("keep", "", "keep the workloads in this `folder`, and use those that it has")
+	prebuilt = flag.String("binary", "", "measure this `file`, rather than a release build of the checkout")
 	packets  = flag.Int("packets", 5_000_000, "packets in a workload")
 	seconds  = flag.Int("seconds", 600, "the time that they span")
 	seeks    = flag.Int("seeks", 200, "seek: seeks in each log")
@@ -47,6 +48,7 @@ var comparisons = []comparison{
 	{name: "collect", about: "IPFIX from socket to disk, beside nfcapd", run: compareCollectors},
 	{name: "capture", about: "a veth pair at tcpreplay's top speed", run: measureCapture},
 	{name: "crowd", about: "bots in many rooms, on live traffic", run: measureCrowd},
+	{name: "browser", about: "the client's draw calls, heap and size", run: measureBrowser},
 	{name: "soak", about: "a server under a flood and changing bots; only if named", run: soak, onRequest: true},
 }
 

@@ -1,7 +1,6 @@
 package gamestate
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -23,7 +22,7 @@ func (d *display) labelsInView(camera view.Camera, rows []view.Slot, selected *v
 	if selected != nil {
 		slots = append(slots, *selected)
 	}
-	var labels []view.Label
+	labels := make([]view.Label, 0, len(slots))
 	var listed [view.FirstArc]bool
 	for _, slot := range slots {
 		if slot < view.FirstArc && !listed[slot] && d.objects[slot].label.ID != 0 {
@@ -37,8 +36,9 @@ func (d *display) prominent(camera view.Camera) []view.Slot {
 	if camera.FieldOfView == 0 {
 		return nil
 	}
-	var slots []view.Slot
-	var prominence [view.FirstArc]float64
+	// A rank has the bits of a prominence, which sort as the number does, above the
+	// slot. This runs for every camera that moves, and plain numbers sort fastest.
+	ranks := make([]uint64, 0, view.FirstArc)
 	sight := newFrustum(camera)
 	for slot := range view.FirstArc {
 		entity := &d.resting[slot]
@@ -46,14 +46,26 @@ func (d *display) prominent(camera view.Camera) []view.Slot {
 			continue
 		}
 		if distance := camera.Eye.Distance(entity.Position); distance <= maxLabelDistance && sight.holds(entity.Position) {
-			// Levels are logarithms: a rate some 25 times as high makes up for
-			// twice the distance.
-			prominence[slot] = math.Exp2(float64(entity.Colour)/60+float64(entity.Size)/255) / max(distance, 1)
-			slots = append(slots, slot)
+			prominence := colourWeights[entity.Colour] * sizeWeights[entity.Size] / float32(max(distance, 1))
+			ranks = append(ranks, uint64(^math.Float32bits(prominence))<<16|uint64(slot))
 		}
 	}
-	slices.SortStableFunc(slots, func(a, b view.Slot) int { return cmp.Compare(prominence[b], prominence[a]) })
-	return slots[:min(len(slots), maxSceneLabels)]
+	slices.Sort(ranks)
+	slots := make([]view.Slot, min(len(ranks), maxSceneLabels))
+	for i := range slots {
+		slots[i] = view.Slot(uint16(ranks[i]))
+	}
+	return slots
+}
+
+// Levels are logarithms: a rate some 25 times as high makes up for twice the distance.
+var colourWeights, sizeWeights = weightsDoublingEvery(60), weightsDoublingEvery(255)
+
+func weightsDoublingEvery(levels float64) (weights [256]float32) {
+	for level := range weights {
+		weights[level] = float32(math.Exp2(float64(level) / levels))
+	}
+	return weights
 }
 
 // A frustum is the pyramid that a camera sees.

@@ -30,6 +30,7 @@ type Stage struct {
 	positions *Positions // laid over the World's, or nil
 	watch     watch
 	webhooks  []string
+	turns     turns
 	sifted    int // flows that filters have looked at in this tick
 }
 

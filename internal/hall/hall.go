@@ -163,6 +163,7 @@ func (h *hall) tick(now time.Time) {
 		h.house.tellTeam(now)
 	}
 	h.dress()
+	h.stage.NextTurn()
 	var stayed []*guest
 	for _, g := range h.guests {
 		if h.serve(g, now) {

@@ -1,44 +1,11 @@
-import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { launchForFile } from "./support/browser";
 import { crowd, office, writeCapture } from "./support/captures";
 import { startServer } from "./support/server";
 import { trailOf } from "./support/trail";
-import type { Visitor } from "./support/visitor";
+import { counting, usageOf } from "./support/usage";
 
 const visit = launchForFile();
-
-/** Counts the page's calls of WebGL in `window.usage`. */
-function countWebGLCalls(): void {
-  const usage = { frames: 0, draws: 0, mostDraws: 0, resources: 0 };
-  const counters: [RegExp, (first: unknown) => unknown][] = [
-    [
-      /^clear$/,
-      (parts: number) =>
-        parts & gl.COLOR_BUFFER_BIT && Object.assign(usage, { frames: usage.frames + 1, draws: 0 }),
-    ],
-    [
-      /^draw(Arrays|Elements)/,
-      () => Object.assign(usage, { mostDraws: Math.max(usage.mostDraws, ++usage.draws) }),
-    ],
-    [/^create(Buffer|Texture|Program|VertexArray)$/, () => usage.resources++],
-    [/^delete(Buffer|Texture|Program|VertexArray)$/, () => usage.resources--],
-  ];
-  const gl = WebGL2RenderingContext.prototype;
-  for (const [pattern, count] of counters) {
-    for (const name of Object.keys(gl).filter((name) => pattern.test(name))) {
-      const call = gl[name];
-      gl[name] = function (...args: unknown[]) {
-        count(args[0]);
-        return call.apply(this, args);
-      };
-    }
-  }
-  Object.assign(window, { usage });
-}
-
-const counting = ({ page }: Visitor) => page.addInitScript(countWebGLCalls);
-const usageOf = (page: Page) => page.evaluate(() => window.usage);
 
 test("in full rooms no label overlaps or is cut off, however the camera and the window move", async () => {
   const visitor = await visit(await startServer(["open", writeCapture(crowd)]), { prepare: counting });

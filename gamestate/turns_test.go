@@ -1,0 +1,35 @@
+package gamestate
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/flowhall/flowhall/gamestate/view"
+)
+
+func TestRoomsTakeTurnsOnlyInACrowd(t *testing.T) {
+	for _, c := range []struct{ rooms, ticks, mostInATick int }{{roomsPerTurn, 1, roomsPerTurn}, {20, 3, 7}, {250, maxTurns, 14}} {
+		f := newFixture(t, c.rooms)
+		stale := map[*Visitor]*view.Subject{}
+		for host := range c.rooms {
+			v := f.join(fmt.Sprintf("host/10.0.1.%d", host), "")
+			stale[v] = f.Frame(v).Summary
+		}
+		for tick := range c.ticks {
+			f.world.Step(Tick(101 + tick)) // however often the World changes, no room starves
+			f.NextTurn()
+			before := len(stale)
+			for v, summary := range stale {
+				if f.Frame(v).Summary != summary {
+					delete(stale, v)
+				}
+			}
+			if computed := before - len(stale); computed > c.mostInATick {
+				t.Errorf("%d of %d rooms were computed in one tick", computed, c.rooms)
+			}
+		}
+		if len(stale) > 0 {
+			t.Errorf("%d of %d rooms are behind after %d ticks", len(stale), c.rooms, c.ticks)
+		}
+	}
+}
