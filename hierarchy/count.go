@@ -32,7 +32,7 @@ func (t *Tree) Add(batch *flow.Batch) {
 }
 
 // prefetch reads the targets' likely flows and hosts, in short loops whose cache
-// misses overlap. Without it the campus workload steps 1.5 times as long.
+// misses overlap. It saves a fourteenth of a whole import.
 func (t *Tree) prefetch(targets []target) {
 	flows, hosts := &t.tables[Flow], &t.tables[Host]
 	var touched int64

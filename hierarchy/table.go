@@ -13,7 +13,7 @@ import (
 // Stepping is bound by cache misses. So a dropped node only leaves a hole, all
 // holes are closed in one sweep when the slice is full, and what few nodes need
 // lies beside them. With nodes on the heap, each with a list of its children, a
-// flood takes six times as long.
+// flood takes five times as long.
 type table struct {
 	nodes  []node
 	warmth []warmth // by place
@@ -118,8 +118,8 @@ func (t *Tree) makeRoom(level Level, more int) {
 			room = max(table.limit*5/4+minTableSize, need)
 		}
 		if room > cap(table.nodes) {
-			table.nodes = append(hashing.Large[node](room), table.nodes...)
-			table.warmth = append(hashing.Large[warmth](room), table.warmth...)
+			table.nodes = append(make([]node, 0, room), table.nodes...)
+			table.warmth = append(make([]warmth, 0, room), table.warmth...)
 			table.due.seconds = slices.Grow(table.due.seconds, room-len(table.nodes))
 		}
 	}

@@ -73,7 +73,7 @@ func (e *Encoder) Append(dst []byte, b *Batch) ([]byte, error) {
 func (e *Encoder) makeRoom(keys int) {
 	need := min(len(e.given)+keys+1, maxCitable)
 	if need > cap(e.given) {
-		e.given = append(hashing.Large[plainKey](min(4*need, maxCitable)), e.given...)
+		e.given = append(make([]plainKey, 0, min(4*need, maxCitable)), e.given...)
 	}
 	if need <= e.index.Room() {
 		return

@@ -20,7 +20,7 @@ type Index struct {
 func (x *Index) Reset(entries int) {
 	width := max(bits.Len(uint(2*max(entries, 1)-1)), 4)
 	if x.shift = uint8(32 - width); cap(x.slots) < 1<<width {
-		x.slots = Large[uint32](1 << width)[:1<<width]
+		x.slots = make([]uint32, 1<<width)
 		return
 	}
 	x.slots = x.slots[:1<<width]
