@@ -38,6 +38,11 @@ func (k *plainKey) set(key *Key) {
 	k.hash = uint32(hashing.Of(k.addr[0][0], k.addr[0][1], k.rest) + hashing.Of(k.addr[1][1], k.addr[1][0], uint64(k.kind)))
 }
 
+// is compares word by word, since == on the whole is a call.
+func (k *plainKey) is(other *plainKey) bool {
+	return k.rest == other.rest && k.kind == other.kind && k.addr[0] == other.addr[0] && k.addr[1] == other.addr[1]
+}
+
 // Reset starts a new run, which a Decoder can read without the ones before.
 func (e *Encoder) Reset() {
 	e.index.Reset(len(e.given))
@@ -98,7 +103,7 @@ func (e *Encoder) prefetch(keys []plainKey) {
 func (e *Encoder) cite(key *plainKey, earlier int) (back int) {
 	probe := e.index.Probe(key.hash)
 	for at := e.index.Next(&probe); at >= 0; at = e.index.Next(&probe) {
-		if e.given[at] != *key {
+		if !e.given[at].is(key) {
 			continue
 		} else if at < earlier {
 			return earlier - at

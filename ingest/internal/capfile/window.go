@@ -5,8 +5,9 @@ import (
 	"io"
 )
 
-// readSize is how much is asked of the source at once.
-const readSize = 256 << 10
+// readSize is how much is asked of the source at once. More would push the
+// tables out of the processor's cache.
+const readSize = 64 << 10
 
 // A window buffers a stream so that a record can be read where it lies. It
 // grows to the largest record asked for, which callers bound.

@@ -51,6 +51,9 @@ func (h *Headers) Decode(linkType uint16, frame []byte, tunnels bool) (known boo
 // DecodeSegment is like Decode, and also returns what was captured of that IP
 // packet from its transport header on. A later fragment has none.
 func (h *Headers) DecodeSegment(linkType uint16, frame []byte, tunnels bool) (segment []byte, known bool) {
+	if linkType == LinkEthernet && !tunnels && isPlainIPv4(frame) {
+		return h.readPlainIPv4(frame), true
+	}
 	*h = Headers{}
 	datagram, known := findIP(linkType, frame)
 	segment = h.readIP(datagram)

@@ -189,8 +189,12 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, linkType uint16, frame []byte) {
 		for size := range min(len(frame), 200) + 1 {
-			var closed, opened Headers
-			closed.Decode(linkType, frame[:size:size], false)
+			var closed, walked, opened Headers
+			segment, _ := closed.DecodeSegment(linkType, frame[:size:size], false)
+			datagram, _ := findIP(linkType, frame[:size:size])
+			if want := walked.readIP(datagram); closed != walked || string(segment) != string(want) {
+				t.Fatalf("fixed offsets give %+v, and the walk %+v", closed, walked)
+			}
 			opened.Decode(linkType, frame[:size:size], true)
 			if (closed.Version == 0) != (opened == Headers{}) {
 				t.Fatalf("opening tunnels turns %+v into %+v", closed, opened)
