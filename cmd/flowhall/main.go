@@ -47,7 +47,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(demoCommand(), openCommand(), serveCommand(), importCommand(), reportCommand(), alertsCommand(), logCommand(), mapCommand(), userCommand(), botsCommand())
+	root.AddCommand(demoCommand(), openCommand(), serveCommand(), sensorCommand(), importCommand(), reportCommand(), alertsCommand(), logCommand(), mapCommand(), userCommand(), botsCommand())
 	return root
 }
 

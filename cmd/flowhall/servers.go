@@ -43,8 +43,9 @@ func serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Record and walk live traffic",
 		Example: `  flowhall serve --interface eth0 --inventory hosts.csv
-  flowhall serve --collect :2055 --data /var/lib/flowhall`,
+  flowhall serve --collect :2055 --data /var/lib/flowhall
+  flowhall serve --nats nats://broker:4222 --sites oslo,bergen`,
 		Args: cobra.NoArgs,
 	}, func(ctx context.Context, o app.Options, _ []string) error { return app.Serve(ctx, o) },
-		"interface", "collect", "tunnels", "mmdb", "reverse-dns")
+		append([]string{"interface", "collect", "tunnels", "mmdb", "reverse-dns", "sites"}, brokerFlags...)...)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/flowhall/flowhall/internal/notify"
 	"github.com/flowhall/flowhall/internal/replay"
 	"github.com/flowhall/flowhall/internal/safetext"
+	"github.com/flowhall/flowhall/internal/sensors"
 	"github.com/flowhall/flowhall/internal/server"
 	"github.com/flowhall/flowhall/internal/sources"
 	"github.com/flowhall/flowhall/internal/watch"
@@ -57,7 +58,8 @@ type app struct {
 	source  string              // in words
 	builtIn gamestate.Inventory // the demo's names
 	feeds   []ingest.Feed
-	opened  *replay.Archive // played in place of the live World
+	broker  *sensors.Receiver // or nil
+	opened  *replay.Archive   // played in place of the live World
 }
 
 // newApp claims what is quick to claim and may be refused. Command names the

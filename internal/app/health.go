@@ -22,6 +22,9 @@ func (a *app) health() (all []ingest.Health) {
 	for _, feed := range a.feeds {
 		all = append(all, feed.Health()...)
 	}
+	if a.broker != nil {
+		all = append(all, a.broker.Health()...)
+	}
 	return all
 }
 
@@ -39,7 +42,7 @@ func (a *app) watchHealth(ctx context.Context, house *hall.House) {
 }
 
 func (a *app) summary() view.Sources {
-	if len(a.feeds) == 0 {
+	if len(a.feeds) == 0 && a.broker == nil {
 		return view.Sources{Waiting: "This server has no source of traffic.\nStart it with --interface eth0 to capture, or with --collect :2055 to take NetFlow, IPFIX and sFlow."}
 	}
 	return summarise(a.health())
@@ -83,6 +86,8 @@ func hintFor(h *ingest.Health) string {
 	case "collector":
 		port := h.Name[strings.LastIndex(h.Name, ":")+1:]
 		return "Listening for NetFlow, IPFIX and sFlow on UDP " + h.Name + ".\nPoint a router's exporter at it, or run: softflowd -i eth0 -t maxlife=60 -n 127.0.0.1:" + port
+	case "broker":
+		return "Waiting for sensors at " + h.Name + ".\nStart one with: flowhall sensor --site NAME --nats URL --interface eth0"
 	default:
 		return ""
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/flowhall/flowhall/ingest/flow"
 	"github.com/flowhall/flowhall/internal/hall"
 	"github.com/flowhall/flowhall/internal/lookup"
+	"github.com/flowhall/flowhall/internal/sensors"
 )
 
 // Serve records and shows live traffic until ctx ends.
@@ -23,41 +24,55 @@ func Serve(ctx context.Context, o Options) error {
 		return err
 	}
 	defer a.close()
-	defer func() {
-		for _, feed := range a.feeds {
-			feed.(io.Closer).Close()
-		}
-	}()
-	if err := a.openFeeds(); err != nil {
+	var names []string
+	if a.feeds, names, err = a.openFeeds(a.folder.Templates()); err != nil {
 		return err
+	}
+	defer closeFeeds(a.feeds)
+	if a.NATS.URL != "" {
+		if a.broker, err = sensors.Receive(a.NATS, a.voice()); err != nil {
+			return err
+		}
+		defer a.broker.Close()
+		names = append(names, "sensors")
+	} else if len(a.NATS.Sites) > 0 {
+		a.warn("--sites has no effect without --nats")
+	}
+	if a.source = strings.Join(names, ", "); a.source == "" {
+		a.source = "no source"
+		a.warn("there is no source of traffic; give --interface, --collect or --nats")
 	}
 	return a.record(ctx)
 }
 
-func (a *app) openFeeds() error {
-	var names []string
-	for _, name := range slices.Sorted(slices.Values(a.Interfaces)) {
-		feed, err := ingest.OpenInterface(name, ingest.InterfaceOptions{Promiscuous: a.Promiscuous, Tunnels: a.Tunnels, Warn: a.warn})
+// openFeeds returns the interfaces and the collector, and their names.
+func (o *Options) openFeeds(templateFile string) (feeds []ingest.Feed, names []string, err error) {
+	for _, name := range slices.Sorted(slices.Values(o.Interfaces)) {
+		feed, err := ingest.OpenInterface(name, ingest.InterfaceOptions{Promiscuous: o.Promiscuous, Tunnels: o.Tunnels, Warn: o.warn})
 		if err != nil {
-			return err
+			closeFeeds(feeds)
+			return nil, nil, err
 		}
-		a.feeds, names = append(a.feeds, feed), append(names, name)
+		feeds, names = append(feeds, feed), append(names, name)
 	}
-	if len(a.Collect) > 0 {
-		options := exportOptions(a.Exports)
-		options.TemplateFile = a.folder.Templates()
-		feed, err := ingest.ListenExports(a.Collect, ingest.Options{Tunnels: a.Tunnels, Warn: a.warn}, options)
+	if len(o.Collect) > 0 {
+		options := exportOptions(o.Exports)
+		options.TemplateFile = templateFile
+		feed, err := ingest.ListenExports(o.Collect, ingest.Options{Tunnels: o.Tunnels, Warn: o.warn}, options)
 		if err != nil {
-			return err
+			closeFeeds(feeds)
+			return nil, nil, err
 		}
-		a.say("collecting flow exports on UDP " + feed.String())
-		a.feeds, names = append(a.feeds, feed), append(names, "UDP "+feed.String())
+		o.say("collecting flow exports on UDP " + feed.String())
+		feeds, names = append(feeds, feed), append(names, "UDP "+feed.String())
 	}
-	if a.source = strings.Join(names, ", "); a.source == "" {
-		a.source = "no source"
-		a.warn("there is no source of traffic; give --interface or --collect")
+	return feeds, names, nil
+}
+
+func closeFeeds(feeds []ingest.Feed) {
+	for _, feed := range feeds {
+		feed.(io.Closer).Close()
 	}
-	return nil
 }
 
 // startSources runs the feeds, and what names their traffic, until ctx ends.
@@ -72,14 +87,22 @@ func (a *app) startSources(ctx context.Context, house *hall.House, workers *sync
 			})
 		})
 	}
-	var delivering sync.Mutex
-	deliver := func(batch *flow.Batch) {
+	var annotating, delivering sync.Mutex
+	lookUp := func(batch *flow.Batch) gamestate.Origins {
 		if resolver != nil {
 			askForNames(resolver, batch)
 		}
+		annotating.Lock()
+		defer annotating.Unlock()
+		return a.annotator.origins(batch)
+	}
+	deliver := func(batch *flow.Batch) {
 		delivering.Lock()
 		defer delivering.Unlock()
-		house.Deliver(batch.Clone(), a.annotator.origins(batch))
+		house.Deliver(batch.Clone(), lookUp(batch))
+	}
+	if a.broker != nil {
+		workers.Go(func() { a.broker.Run(ctx, &sensorSink{house: house, lookUp: lookUp}) })
 	}
 	for _, feed := range a.feeds {
 		workers.Go(func() {

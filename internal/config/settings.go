@@ -30,6 +30,9 @@ type Settings struct {
 	Tunnels     bool     `yaml:"tunnels"`
 	Collect     []string `yaml:"collect"`
 
+	NATS   NATS   `yaml:"nats"`
+	Sensor Sensor `yaml:"sensor"`
+
 	Inventory  string   `yaml:"inventory" path:"always"`
 	MMDB       []string `yaml:"mmdb" path:"always"`
 	ReverseDNS bool     `yaml:"reverse_dns"`
@@ -97,6 +100,8 @@ func Defaults() Settings {
 	return Settings{
 		Promiscuous: true,
 		Blocking:    defaultBlocking(),
+		NATS:        NATS{StreamSize: 4 << 30, StreamAge: Duration(7 * day), Replicas: 3},
+		Sensor:      Sensor{SpoolSize: 1 << 30},
 		Recording: Recording{
 			RotateEvery: Duration(time.Hour), KeepFor: Duration(30 * day), KeepSize: 10 << 30, KeepTagged: 2 << 30,
 		},
@@ -146,6 +151,7 @@ func (s *Settings) problems() problems {
 	p.require(len(s.Interfaces) < 2 || !slices.Contains(s.Interfaces, "any"), "interfaces", "any includes the others, whose traffic would count twice")
 	s.checkAlerts(&p)
 	s.checkAccess(&p)
+	s.checkSensors(&p)
 	s.checkBlocking(&p)
 	s.Exports.check(&p)
 	s.Recording.check(&p)

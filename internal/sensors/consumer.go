@@ -1,0 +1,155 @@
+package sensors
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/replay"
+)
+
+const (
+	// prefetch messages are asked for at once.
+	prefetch = 64
+	// The broker shows that it is there this often. After twice that, it is not.
+	heartbeat = time.Second
+	// abandonAfter is when the broker drops the consumer of a server that has gone.
+	abandonAfter = 30 * time.Second
+	// pollInterval is how often a backlog is looked at while it has no work.
+	pollInterval = 50 * time.Millisecond
+)
+
+var errUnrecorded = errors.New("a round was not recorded")
+
+// consume counts the stream from the ledger's bookmark, until something fails.
+//
+// It has a consumer of its own. One that lasted would bring what was not acknowledged
+// after what is newer, and would not notice a data folder that was put back.
+func (r *Receiver) consume(ctx context.Context, sink Sink, ledger replay.Ledger) error {
+	stream, err := r.link.stream(ctx)
+	if err != nil {
+		return err
+	}
+	consumer, err := r.newConsumer(ctx, stream, ledger.Bookmark)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), retryPause)
+		defer cancel()
+		_ = stream.DeleteConsumer(ctx, consumer.CachedInfo().Name) // else it is abandoned
+	}()
+	messages, err := consumer.Messages(jetstream.PullMaxMessages(prefetch), jetstream.PullHeartbeat(heartbeat), jetstream.WithMessagesErrOnMissingHeartbeat(true))
+	if err != nil {
+		return err
+	}
+	defer messages.Stop()
+	r.link.recovered()
+	r.setState(nil, time.Now())
+	defer r.setState(nil, time.Time{})
+
+	waiting := newBacklog()
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return r.fetch(running, messages, &intake{seen: ledger.Sensors}, sink, waiting) })
+	group.Go(func() error { return r.count(running, sink, waiting) })
+	return group.Wait()
+}
+
+// newConsumer starts at the bookmark if the stream still has that very message, and
+// else at the stream's start.
+func (r *Receiver) newConsumer(ctx context.Context, stream jetstream.Stream, bookmark replay.Bookmark) (jetstream.Consumer, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	wanted := jetstream.ConsumerConfig{
+		Description: "flowhall serve", FilterSubjects: subjectsOf(r.sites, batchesPrefix), DeliverPolicy: jetstream.DeliverAllPolicy,
+		AckPolicy: jetstream.AckAllPolicy, AckWait: time.Hour, MaxAckPending: maxBacklog / minWeight,
+		InactiveThreshold: abandonAfter, Replicas: 1, MemoryStorage: true,
+	}
+	if bookmark.Message != 0 {
+		marked, err := stream.GetMsg(ctx, bookmark.Message)
+		if err != nil && !errors.Is(err, jetstream.ErrMsgNotFound) {
+			return nil, err
+		} else if err == nil && r.bookmarkOf(marked.Sequence, marked.Time) == bookmark {
+			wanted.DeliverPolicy, wanted.OptStartSeq = jetstream.DeliverByStartSequencePolicy, bookmark.Message
+		}
+	}
+	return stream.CreateConsumer(ctx, wanted)
+}
+
+// bookmarkOf holds only for the same sites, since it passes over others' messages.
+func (r *Receiver) bookmarkOf(number uint64, stored time.Time) replay.Bookmark {
+	check := fnv.New64a()
+	fmt.Fprintf(check, "%d %q", stored.UnixNano(), r.sites)
+	return replay.Bookmark{Message: number, Check: check.Sum64()}
+}
+
+func (r *Receiver) fetch(ctx context.Context, messages jetstream.MessagesContext, in *intake, sink Sink, waiting *backlog) error {
+	for delivery := uint64(1); ; delivery++ {
+		m, err := messages.Next(jetstream.NextContext(ctx))
+		if err != nil {
+			return err
+		}
+		meta, err := m.Metadata()
+		if err != nil {
+			return err
+		} else if meta.Sequence.Consumer != delivery {
+			return errors.New("a message was lost on the way")
+		}
+		parcels := r.open(in, m.Subject(), m.Data())
+		for i := range parcels {
+			sink.Prepare(parcels[i].Batch)
+		}
+		if err := waiting.add(ctx, &message{bookmark: r.bookmarkOf(meta.Sequence.Stream, meta.Timestamp), reply: m.Reply()}, parcels); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *Receiver) open(in *intake, subject string, envelope []byte) []parcel {
+	now := time.Now()
+	sensor, ok := identityIn(subject, batchesPrefix)
+	if !ok {
+		r.roster.refuseSubject(subject, now)
+		return nil
+	}
+	parcels, err := in.open(sensor, envelope, r.roster.hearMessage(sensor.String(), now), now.Unix())
+	if err != nil {
+		r.roster.refuse(sensor.String(), err, now)
+	}
+	return parcels
+}
+
+// count steps the backlog round by round, and acknowledges what is on disk.
+func (r *Receiver) count(ctx context.Context, sink Sink, waiting *backlog) error {
+	for ctx.Err() == nil {
+		if !waiting.hasWork(time.Now().Unix() - 1) { // a World is never at a second that is not over
+			pause(ctx, pollInterval)
+			continue
+		}
+		var taken []parcel
+		var done *message
+		_, err := sink.Round(ctx, func(second int64) (batches []*flow.Batch, bookmark replay.Bookmark) {
+			if taken, done = waiting.take(second); done != nil {
+				bookmark = done.bookmark
+			}
+			for i := range taken {
+				batches = append(batches, taken[i].Batch)
+			}
+			return batches, bookmark
+		})
+		if err != nil {
+			return fmt.Errorf("%w: %w", errUnrecorded, err)
+		}
+		r.roster.count(taken, time.Now())
+		if done != nil {
+			_ = r.link.conn.Publish(done.reply, []byte("+ACK")) // the next one covers it
+		}
+	}
+	return ctx.Err()
+}

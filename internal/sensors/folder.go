@@ -1,0 +1,80 @@
+package sensors
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/flowhall/flowhall/internal/private"
+)
+
+// A folder is a sensor's data folder, locked. It gives the sensor its id.
+type folder struct {
+	path string
+	lock *flock.Flock
+
+	ID    string `json:"id"`
+	Epoch uint64 `json:"epoch"`
+}
+
+// openFolder begins a new epoch. That goes by the clock too, so that it still
+// grows after the folder was put back from a backup.
+func openFolder(path string) (*folder, error) {
+	f := &folder{path: path, lock: flock.New(filepath.Join(path, "sensor.lock"))}
+	locked, err := false, private.MakeFolder(path)
+	if err == nil {
+		locked, err = f.lock.TryLock()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot write to the data folder (%w); choose another with --data", err)
+	} else if !locked {
+		return nil, fmt.Errorf("the data folder %s is in use by another sensor; stop that one, or choose another folder with --data", path)
+	}
+	if err := f.beginEpoch(); err != nil {
+		f.close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *folder) beginEpoch() error {
+	path := filepath.Join(f.path, "sensor.json")
+	switch text, err := os.ReadFile(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		f.ID = newID()
+	case err != nil:
+		return err
+	case json.Unmarshal(text, f) != nil || !idPattern.MatchString(f.ID) || len(f.ID) > maxIDLen:
+		return fmt.Errorf("%s is damaged; remove it to go on as a new sensor, which may send some of its spool twice", path)
+	}
+	f.Epoch = max(f.Epoch+1, uint64(time.Now().UnixMilli()))
+	text, _ := json.Marshal(f) // its types cannot fail
+	return private.WriteFile(path, append(text, '\n'))
+}
+
+// maxIDLen leaves room for a file's suffix.
+const maxIDLen = 40
+
+var hostWord = regexp.MustCompile(`^[A-Za-z0-9-]{0,24}`)
+
+// newID begins with the machine's name, for people.
+func newID() string {
+	host, _ := os.Hostname()
+	return strings.TrimPrefix(hostWord.FindString(host)+"-"+strings.ToLower(rand.Text()[:8]), "-")
+}
+
+func (f *folder) close() { _ = f.lock.Close() }
+
+func (f *folder) spool(site string) string { return filepath.Join(f.path, "spool", FileName(site)) }
+
+// FileName returns a name for a site's file or folder.
+func FileName(site string) string { return tokenOf(site) }

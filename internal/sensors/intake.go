@@ -1,0 +1,49 @@
+package sensors
+
+import (
+	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/ingest/flow"
+)
+
+// An intake opens messages, and passes on each item once. One goroutine owns it.
+type intake struct {
+	codec
+	seen gamestate.Sensors // at first, what the log holds
+}
+
+// open returns what is new in a sensor's envelope, whose clock is some seconds
+// ahead. An error tells of what is left out.
+func (in *intake) open(sensor identity, envelope []byte, ahead, now int64) (parcels []parcel, err error) {
+	pieces, err := unseal(envelope)
+	name := sensor.String()
+	for i := range pieces {
+		p := &pieces[i]
+		progress, known := in.seen[name]
+		if known && !p.end().After(progress.Position) {
+			continue
+		}
+		fresh, fault := in.unpack(p)
+		if fault == nil {
+			fault = checkForeign(&fresh.Batch, sensor.site)
+		}
+		if fault != nil {
+			err = fault
+			continue
+		}
+		var expected, missed uint64
+		if p.epoch == progress.Epoch {
+			expected = progress.Sequence
+		}
+		if p.start < expected {
+			_, *fresh = fresh.cut(int(expected - p.start))
+		} else if known {
+			missed = p.start - expected
+		}
+		batch := &fresh.Batch
+		batch.Receipt, batch.Delay = flow.Receipt{Sensor: name, Position: p.end()}, allowance-ahead
+		parcels = append(parcels, parcel{Batch: batch, due: batch.Tick + batch.Delay, missed: missed})
+		batch.Tick = now
+		in.seen.Advance(batch)
+	}
+	return parcels, err
+}

@@ -1,0 +1,171 @@
+package sensors
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/flowhall/flowhall/ingest/flow"
+)
+
+// A sensor numbers the items that it sends: for each Batch its head, which is the
+// counts of frames and drops, then each name, then each record. So a Batch can be
+// cut anywhere, and differently when it is sent again.
+const maxPieceItems = 1 + flow.MaxNames + flow.MaxRecords
+
+const (
+	// An encoded Batch takes at most these bytes for itself and for each item.
+	maxHeadBytes = 1024
+	maxItemBytes = 300
+
+	maxSourceLen = 255
+	// maxSecond is in the year 2242, after any time that a source gives.
+	maxSecond = 1 << 33
+)
+
+// A piece is a run of one Batch's items, packed.
+type piece struct {
+	epoch  uint64
+	start  uint64 // the items of the epoch before it
+	items  int
+	packed []byte
+}
+
+func (p *piece) end() flow.Position {
+	return flow.Position{Epoch: p.epoch, Sequence: p.start + uint64(p.items)}
+}
+
+// The options are fixed and valid, so neither constructor fails.
+var (
+	packer = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest),
+			zstd.WithAllLitEntropyCompression(true), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+		return encoder
+	})
+	unpacker = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(maxHeadBytes+maxPieceItems*maxItemBytes))
+		return decoder
+	})
+)
+
+// A part is a Batch, or what is left of one after a cut.
+type part struct {
+	flow.Batch
+	hasHead bool
+}
+
+func (p *part) items() int {
+	if p.hasHead {
+		return 1 + len(p.Names) + len(p.Records)
+	}
+	return len(p.Names) + len(p.Records)
+}
+
+// cut parts the first n items, at least one, from the rest. Both share p's memory.
+func (p *part) cut(n int) (first, rest part) {
+	if first, rest = *p, *p; p.hasHead {
+		n--
+	}
+	rest.hasHead, rest.Frames, rest.WireBytes, rest.Exported, rest.Drops = false, 0, 0, 0, 0
+	names := min(n, len(p.Names))
+	first.Names, rest.Names = p.Names[:names], p.Names[names:]
+	first.Records, rest.Records = p.Records[:n-names], p.Records[n-names:]
+	if len(p.Exports) > 0 {
+		first.Exports, rest.Exports = p.Exports[:n-names], p.Exports[n-names:]
+	}
+	return first, rest
+}
+
+// A codec packs and unpacks pieces. It is for one goroutine at a time.
+type codec struct{ plain []byte }
+
+// pack returns a part as pieces that each take at most limit bytes in an envelope.
+func (c *codec) pack(p *part, epoch, start uint64, limit int) (pieces []piece, err error) {
+	if c.plain, err = p.AppendBinary(c.plain[:0]); err != nil {
+		return nil, err
+	}
+	whole := piece{epoch, start, p.items(), packer().EncodeAll(c.plain, nil)}
+	if whole.size() <= limit {
+		return []piece{whole}, nil
+	} else if whole.items == 1 {
+		return nil, fmt.Errorf("messages of %d bytes are too small for a single record", limit)
+	}
+	first, rest := p.cut(whole.items / 2)
+	if pieces, err = c.pack(&first, epoch, start, limit); err != nil {
+		return nil, err
+	}
+	more, err := c.pack(&rest, epoch, start+uint64(first.items()), limit)
+	return append(pieces, more...), err
+}
+
+// unpack takes memory only in proportion to the items that the piece claims.
+func (c *codec) unpack(p *piece) (*part, error) {
+	limit := maxHeadBytes + p.items*maxItemBytes
+	if cap(c.plain) < limit {
+		c.plain = make([]byte, 0, limit)
+	}
+	plain, err := unpacker().DecodeAll(p.packed, c.plain[:0:limit])
+	if err != nil {
+		return nil, err
+	}
+	unpacked := new(part)
+	if err := unpacked.UnmarshalBinary(plain); err != nil {
+		return nil, err
+	}
+	if unpacked.hasHead = p.items > unpacked.items(); p.items != unpacked.items() {
+		return nil, fmt.Errorf("a piece claims %d items, and has %d", p.items, unpacked.items())
+	}
+	return unpacked, nil
+}
+
+// checkForeign refuses what can be encoded, but no source of the site would give.
+func checkForeign(b *flow.Batch, site string) error {
+	isTime := func(second int64) bool { return -maxSecond < second && second < maxSecond }
+	switch {
+	case b.Site != site:
+		return fmt.Errorf("a Batch of the site %.70q came on the subject of %q", b.Site, site)
+	case len(b.Source) > maxSourceLen:
+		return errors.New("a source's name is too long")
+	case !isTime(b.Tick) || !isTime(b.Time) || b.Time < 0:
+		return errors.New("a Batch's time is out of range")
+	}
+	for i := range b.Records {
+		key := &b.Records[i].Key
+		if netip.AddrPortFrom(key.Addr[0], key.Port[0]).Compare(netip.AddrPortFrom(key.Addr[1], key.Port[1])) > 0 ||
+			b.Records[i].Opener.Evidence > flow.ByHandshake ||
+			len(b.Exports) > 0 && !(isTime(b.Exports[i].Start) && isTime(b.Exports[i].End)) {
+			return fmt.Errorf("record %d is malformed", i)
+		}
+	}
+	for _, name := range b.Names {
+		if name.Origin < flow.FromReverseDNS || name.Origin > flow.FromCapture {
+			return errors.New("a name's origin is unknown")
+		}
+	}
+	return nil
+}
+
+// A numberer makes a site's pieces of a source's Batches.
+type numberer struct {
+	codec
+	site    string
+	next    flow.Position
+	records []flow.Record
+}
+
+// piecesOf leaves the Batch as it is.
+func (n *numberer) piecesOf(b *flow.Batch, limit int) ([]piece, error) {
+	site := flow.SiteOf(n.site)
+	n.records = append(n.records[:0], b.Records...)
+	for i := range n.records {
+		n.records[i].Key.Site = site
+	}
+	whole := part{*b, true}
+	whole.Site, whole.Source, whole.Records = n.site, clip(b.Source, maxSourceLen), n.records
+	start := n.next.Sequence
+	n.next.Sequence += uint64(whole.items())
+	return n.pack(&whole, n.next.Epoch, start, limit)
+}

@@ -1,0 +1,200 @@
+package sensors
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/ingest"
+)
+
+const (
+	// maxListed sensors have their health kept. The one heard longest ago gives way.
+	maxListed = 1024
+
+	silentAfter = 5 * reportInterval
+	// A silent sensor is taken for retired after a day, and a file for done with.
+	listedFor     = 24 * time.Hour
+	fileListedFor = time.Hour
+
+	// A report only ever seems older for its way here, so a clock is judged by the
+	// one of the last few that seemed newest.
+	skewSamples = 8
+	// skewSlack is the seconds by which a clock may drift before Batches follow it.
+	skewSlack = 0.75
+	// maxQuietSkew is the most seconds that a clock may be off without a fault.
+	maxQuietSkew = 5
+)
+
+// A roster keeps the health of a Receiver's sensors, for any goroutine.
+type roster struct {
+	warn func(string)
+
+	mu      sync.Mutex
+	broker  listing // its frames are messages
+	sensors map[string]*listing
+}
+
+type listing struct {
+	totals   ingest.Health
+	faults   recentFaults
+	epoch    uint64 // of what is counted
+	report   report
+	reported time.Time
+	skews    []float64
+	ahead    int64 // the seconds that its clock is taken to be
+}
+
+func newRoster(warn func(string)) *roster { return &roster{warn: warn, sensors: map[string]*listing{}} }
+
+func (r *roster) listing(name string) *listing {
+	if r.sensors[name] == nil {
+		if len(r.sensors) == maxListed {
+			delete(r.sensors, slices.MinFunc(slices.Collect(maps.Values(r.sensors)), byLastSeen).totals.Name)
+		}
+		r.sensors[name] = &listing{totals: ingest.Health{Name: name, Kind: "sensor"}}
+	}
+	return r.sensors[name]
+}
+
+func byLastSeen(a, b *listing) int { return a.totals.LastSeen.Compare(b.totals.LastSeen) }
+
+// recall lists the sensors that a log knows, so that one is missed after a restart too.
+func (r *roster) recall(known gamestate.Sensors, sites []string, now time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for name, progress := range known {
+		site, _, _ := strings.Cut(name, "/")
+		heard := time.Unix(progress.Tick, 0)
+		if !readsFile(name) && now.Sub(heard) < listedFor && (len(sites) == 0 || slices.Contains(sites, site)) {
+			l := r.listing(name)
+			if l.epoch = progress.Epoch; l.totals.LastSeen.IsZero() {
+				l.totals.LastSeen = heard
+			}
+		}
+	}
+}
+
+// hearMessage returns the seconds that the sensor's clock is ahead.
+func (r *roster) hearMessage(name string, now time.Time) (ahead int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	l := r.listing(name)
+	r.broker.totals.Frames++
+	r.broker.totals.LastSeen, l.totals.LastSeen = now, now
+	return l.ahead
+}
+
+func (r *roster) hearReport(name string, heard report, now time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	l := r.listing(name)
+	if heard.Epoch < l.epoch {
+		r.note(l, sensorOutranked, now)
+		return
+	}
+	l.report, l.reported, l.totals.LastSeen = heard, now, now
+	l.skews = append(l.skews[max(len(l.skews)+1-skewSamples, 0):], float64(heard.Sent-now.UnixMilli())/1000)
+	if l.totals.ClockSkew = slices.Max(l.skews); math.Abs(l.totals.ClockSkew-float64(l.ahead)) > skewSlack {
+		l.ahead = int64(math.Round(l.totals.ClockSkew))
+	}
+}
+
+func (r *roster) note(l *listing, fault ingest.Fault, now time.Time) {
+	if l.faults.note(fault, now) && fault.Incomplete {
+		r.warn(strings.TrimPrefix(l.totals.Name+": "+fault.Problem, ": "))
+	}
+}
+
+func (r *roster) refuse(name string, err error, now time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	l := r.listing(name)
+	l.totals.Undecodable++
+	l.totals.LastSeen = now
+	r.note(l, undecodable(err), now)
+}
+
+func (r *roster) refuseSubject(subject string, now time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.broker.totals.Undecodable++
+	r.note(&r.broker, undecodable(fmt.Errorf("%.100q is no sensor's subject", subject)), now)
+}
+
+// count takes parcels that are in the log.
+func (r *roster) count(parcels []parcel, now time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, p := range parcels {
+		l := r.listing(p.Receipt.Sensor)
+		t := &l.totals
+		l.epoch, t.Frames, t.Records, t.Drops, t.SequenceGaps = p.Receipt.Epoch, t.Frames+p.Frames, t.Records+p.Exported, t.Drops+p.Drops, t.SequenceGaps+p.missed
+		for i := range p.Records {
+			if sent := &p.Records[i].Sent; p.Counts(i) {
+				t.Packets, t.Bytes = t.Packets+sent[0].Packets+sent[1].Packets, t.Bytes+sent[0].Bytes+sent[1].Bytes
+			}
+		}
+		if p.missed > 0 {
+			r.note(l, sensorGap, now)
+		}
+		if p.due != p.Tick && !readsFile(t.Name) {
+			r.note(l, sensorLate, now)
+		}
+	}
+}
+
+// health returns the broker's, without its name, and then the sensors'. Silence
+// counts only while the broker has been heard since a time that is not zero.
+func (r *roster) health(since, now time.Time) []ingest.Health {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	all := []ingest.Health{r.broker.own(now)}
+	all[0].Kind = "broker"
+	for _, name := range slices.Sorted(maps.Keys(r.sensors)) {
+		l := r.sensors[name]
+		quiet := now.Sub(l.totals.LastSeen)
+		if quiet >= listedFor || quiet >= fileListedFor && readsFile(name) {
+			delete(r.sensors, name)
+			continue
+		}
+		own, sources := l.own(now), l.sources(now)
+		if quiet >= silentAfter && !since.IsZero() && now.Sub(since) >= silentAfter && !readsFile(name) {
+			own.Faults = slices.Insert(own.Faults, 0, sensorSilent(own.LastSeen))
+		}
+		for i := range sources {
+			own.BitRate, own.Sampling = own.BitRate+sources[i].BitRate, max(own.Sampling, sources[i].Sampling)
+		}
+		all = append(append(all, own), sources...)
+	}
+	return all
+}
+
+func (l *listing) own(now time.Time) ingest.Health {
+	h := l.totals
+	h.LastSeen, h.ByteBasis, h.Sampling, h.SamplingOrigin = h.LastSeen.UTC().Truncate(time.Second), "that of each source", 1, "each source has its own"
+	if h.Faults = l.faults.showing(now); now.Sub(l.reported) < faultMemory {
+		h.Faults = slices.Insert(h.Faults, 0, l.report.Faults...)
+	}
+	if math.Abs(h.ClockSkew) > maxQuietSkew {
+		h.Faults = append(h.Faults, sensorClock(h.ClockSkew))
+	}
+	return h
+}
+
+// sources returns those of the last report, while that is fresh.
+func (l *listing) sources(now time.Time) []ingest.Health {
+	if now.Sub(l.reported) >= silentAfter {
+		return nil
+	}
+	sources := slices.Clone(l.report.Sources)
+	for i := range sources {
+		sources[i].Name = l.totals.Name + "/" + sources[i].Name
+	}
+	return sources
+}

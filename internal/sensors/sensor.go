@@ -1,0 +1,141 @@
+package sensors
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/flowhall/flowhall/ingest"
+	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/config"
+)
+
+// farewell is how long a sensor that is stopped goes on sending its spool.
+const farewell = 3 * time.Second
+
+// A Sensor publishes one site's traffic.
+type Sensor struct {
+	settings config.Sensor
+	voice    Voice
+	folder   *folder
+	link     *link
+
+	mu     sync.Mutex
+	faults recentFaults
+	untold recentFaults // since the last report that could be sent
+}
+
+// Open locks a data folder, and connects to the broker unless that is away.
+func Open(data string, settings config.Sensor, broker config.NATS, voice Voice) (s *Sensor, err error) {
+	s = &Sensor{settings: settings, voice: voice}
+	if s.folder, err = openFolder(data); err != nil {
+		return nil, err
+	}
+	if s.link, err = dial(broker, "flowhall sensor "+identity{settings.Site, s.folder.ID}.String(), voice); err != nil {
+		s.folder.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close releases the connection and the folder.
+func (s *Sensor) Close() {
+	s.link.close()
+	s.folder.close()
+}
+
+// Follow publishes the feeds' traffic until ctx ends or one of them fails. What
+// the broker has not taken by then waits in the spool for the next start.
+func (s *Sensor) Follow(ctx context.Context, feeds []ingest.Feed) error {
+	spool, err := openSpool(s.folder.spool(s.settings.Site), int64(s.settings.SpoolSize), s.noteFault)
+	if err != nil {
+		return fmt.Errorf("cannot open the spool: %w", err)
+	}
+	defer spool.close()
+	self := identity{s.settings.Site, s.folder.ID}
+	s.voice.Say(fmt.Sprintf("the sensor %s sends to %s", self, s.link.name))
+
+	sending, stopSending := context.WithCancel(context.WithoutCancel(ctx))
+	var senders sync.WaitGroup
+	senders.Go(func() { drain(sending, spool, newPublisher(s.link, self)) })
+	senders.Go(func() {
+		for s.report(self, feeds); pause(sending, reportInterval); s.report(self, feeds) {
+			spool.sync()
+		}
+	})
+	err = s.fill(ctx, spool, feeds)
+	for deadline := time.Now().Add(farewell); spool.waiting() > 0 && s.link.conn.IsConnected() && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
+	stopSending()
+	senders.Wait()
+	if waiting := spool.waiting(); waiting > 0 {
+		s.voice.Say(fmt.Sprintf("%d bytes wait in %s for the next start", waiting, spool.folder))
+	}
+	return err
+}
+
+func (s *Sensor) fill(ctx context.Context, spool *spool, feeds []ingest.Feed) error {
+	var numbering sync.Mutex
+	numbers := numberer{site: s.settings.Site, next: flow.Position{Epoch: s.folder.Epoch}}
+	deliver := func(batch *flow.Batch) {
+		numbering.Lock()
+		defer numbering.Unlock()
+		pieces, err := numbers.piecesOf(batch, spool.pieceLimit())
+		if err != nil {
+			s.noteFault(spoolFailure(err))
+		}
+		for i := range pieces {
+			spool.put(&pieces[i])
+		}
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, feed := range feeds {
+		group.Go(func() error { return feed.Run(ctx, deliver) })
+	}
+	return group.Wait()
+}
+
+func drain(ctx context.Context, spool *spool, p *publisher) {
+	for ctx.Err() == nil {
+		if pieces, mark := spool.oldest(); len(pieces) == 0 {
+			select {
+			case <-spool.filled:
+			case <-ctx.Done():
+			}
+		} else if p.send(ctx, pieces) == nil {
+			spool.forget(mark)
+		}
+	}
+}
+
+func (s *Sensor) noteFault(fault ingest.Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.untold.note(fault, time.Now())
+	if s.faults.note(fault, time.Now()) {
+		s.voice.Warn(fault.Problem + " " + fault.Remedy)
+	}
+}
+
+// report sends the sensor's health. A fault's time to show begins once it can be told.
+func (s *Sensor) report(self identity, feeds []ingest.Feed) {
+	if !s.link.conn.IsConnected() {
+		return
+	}
+	r := report{Epoch: s.folder.Epoch}
+	for _, feed := range feeds {
+		r.Sources = append(r.Sources, feed.Health()...)
+	}
+	s.mu.Lock()
+	now := time.Now()
+	for _, fault := range s.untold {
+		s.faults.note(fault.Fault, now)
+	}
+	s.untold, r.Faults, r.Sent = nil, s.faults.showing(now), now.UnixMilli()
+	s.mu.Unlock()
+	_ = s.link.conn.Publish(self.subject(healthPrefix), r.encode(int(s.link.conn.MaxPayload()))) // the next one follows soon
+}
