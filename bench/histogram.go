@@ -25,7 +25,8 @@ func (m metrics) ticksSince(before metrics) histogram {
 
 func (h histogram) count() float64 { return h[math.Inf(1)] }
 
-// quantile takes the ticks of a bucket to be spread evenly over it.
+// quantile takes the ticks of a bucket to be spread evenly over it. Beyond the
+// last bound it gives infinity.
 func (h histogram) quantile(q float64) float64 {
 	var lower float64
 	for _, upper := range slices.Sorted(maps.Keys(h)) {

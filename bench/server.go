@@ -56,6 +56,7 @@ func (s *server) get(ctx context.Context, route string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	request.Close = true // an idle connection would count among the server's goroutines
 	request.Header.Set("Authorization", "Bearer "+s.url.Query().Get("token"))
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {

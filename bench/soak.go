@@ -16,7 +16,9 @@ const (
 	soakBots, soakReplaying = 24, 3
 	// A round has bots in its first half. So many fit in the shortest soak.
 	longestRound, fewestRounds = 30 * time.Second, 9
-	shortestSoak               = 90 * time.Second
+	shortestSoak, shortestRest = 90 * time.Second, 3 * time.Second
+	// strayGoroutines may be under way at any reading.
+	strayGoroutines = 2
 )
 
 // A round has what a server held while some bots came and went.
@@ -87,24 +89,30 @@ func (s *server) playRound(ctx context.Context, r *round, number int, lasts time
 	if number%3 != 2 {
 		options.Replaying = soakReplaying
 	}
+	end := time.Now().Add(lasts)
 	left := make(chan error, 1)
 	go func() {
 		var err error
 		if r.Result, err = bots.Run(ctx, options); err == nil {
 			_, err = s.get(ctx, "/api/v1/timeline") // as every page does
 		}
+		sleep(ctx, max(time.Until(end), shortestRest))
 		left <- err
 	}()
 	r.heapMiB, r.goroutines = math.Inf(1), math.Inf(1)
-	for end := time.Now().Add(lasts); time.Now().Before(end); sleep(ctx, min(time.Second/2, time.Until(end))) {
+	for {
 		m, err := s.metrics(ctx)
 		if err != nil {
 			return errors.Join(err, <-left)
 		}
 		r.heapMiB, r.goroutines = min(r.heapMiB, m["go_gc_heap_live_bytes"]/(1<<20)), min(r.goroutines, m["go_goroutines"])
 		r.residentMiB = max(r.residentMiB, m["process_resident_memory_bytes"]/(1<<20))
+		select {
+		case err := <-left:
+			return err
+		case <-time.After(time.Second / 2):
+		}
 	}
-	return <-left
 }
 
 // addGrowth compares the last third of the rounds with the middle third. A leak
@@ -113,7 +121,7 @@ func (l *lab) addGrowth(rounds []round) (flat bool) {
 	third := len(rounds) / 3
 	middle, last := span(rounds[len(rounds)-2*third:len(rounds)-third]), span(rounds[len(rounds)-third:])
 	heap, resident := atMost(last.heapMiB/middle.heapMiB, 1.1, " times"), atMost(last.residentMiB/middle.residentMiB, 1.25, " times")
-	goroutines := target{"no more", last.goroutines <= middle.goroutines}
+	goroutines := atMost(last.goroutines-middle.goroutines, strayGoroutines, " more")
 	l.add("least heap", heap, "%.0f MiB in the middle third, %.0f in the last", middle.heapMiB, last.heapMiB)
 	l.add("most resident", resident, "%.0f MiB, then %.0f", middle.residentMiB, last.residentMiB)
 	l.add("fewest goroutines", goroutines, "%.0f, then %.0f", middle.goroutines, last.goroutines)

@@ -11,7 +11,10 @@ import (
 // serverCommand gives a command the flags that every server has, and some more.
 func serverCommand(cmd *cobra.Command, run func(context.Context, app.Options, []string) error, more ...string) *cobra.Command {
 	var o app.Options
-	cmd.RunE = work(func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), o, args) })
+	cmd.RunE = work(func(cmd *cobra.Command, args []string) error {
+		keepHeapModest()
+		return run(cmd.Context(), o, args)
+	})
 	settingsFlags(cmd, &o, append(more, "listen", "data", "map", "no-browser", "inventory",
 		"keyframe-interval", "rotate-every", "keep-for", "keep-size", "keep-tagged")...)
 	return cmd

@@ -99,7 +99,7 @@ func (a *app) startSources(ctx context.Context, house *hall.House, workers *sync
 	deliver := func(batch *flow.Batch) {
 		delivering.Lock()
 		defer delivering.Unlock()
-		house.Deliver(batch.Clone(), lookUp(batch))
+		house.Deliver(batch, lookUp(batch))
 	}
 	if a.broker != nil {
 		workers.Go(func() { a.broker.Run(ctx, &sensorSink{house: house, lookUp: lookUp}) })

@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,6 +30,9 @@ import (
 const (
 	// MaxReplays is how many private halls run at once.
 	MaxReplays = 8
+	// The memory of a replay with so many nodes is given back when it ends. A
+	// server makes little garbage, and would keep hundreds of MiB for minutes.
+	largeWorld = 100_000
 )
 
 var errClosed = errors.New("the server is stopping")
@@ -123,11 +127,11 @@ func (h *House) Run(ctx context.Context) {
 	h.present.finish()
 }
 
-// Deliver passes a Batch to the live World, which will own it, and the Origins
+// Deliver passes a copy of a Batch to the live World, and the Origins
 // to be learned before it. It waits while that is behind, so it must not be
 // called once Run's ctx has ended.
 func (h *House) Deliver(batch *flow.Batch, origins gamestate.Origins) {
-	h.present.deliver(delivery{batch, origins})
+	h.present.deliver(delivery{h.config.Live.Copy(batch), origins})
 }
 
 // Post passes any other message to the live World. It never waits, and reports
@@ -191,5 +195,8 @@ func (h *House) startReplay(a arrival, from view.Clock) {
 		private.review, private.holder = h.lastReview.Add(1), a.guest
 		private.welcome(a)
 		private.run(h.ctx)
+		if playback.world().Size() >= largeWorld {
+			time.AfterFunc(time.Second, debug.FreeOSMemory) // by then its guests are home
+		}
 	})
 }

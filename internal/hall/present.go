@@ -134,6 +134,7 @@ func (p *present) release(second int64, fraction float64) {
 			p.live.Step(fraction, batch.origins)
 		}
 		p.live.Step(fraction, gamestate.Traffic{Batch: batch.Batch})
+		p.live.Recycle(batch.Batch)
 	}
 	p.held = later
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -54,6 +55,7 @@ type Live struct {
 
 	onDisk     chan struct{}
 	queue      chan entry
+	spares     sync.Pool    // of large Batches
 	queued     atomic.Int64 // bytes, roughly
 	wantNewLog atomic.Bool
 	status     atomic.Pointer[view.Recording]

@@ -39,6 +39,8 @@ func (l *Live) Run() error {
 			}
 			if unsynced = true; e.synced != nil {
 				waiting = append(waiting, e.synced)
+			} else if e.spent != nil {
+				l.spares.Put(e.spent)
 			} else if e.round != nil {
 				l.endRound(e.round)
 			} else {

@@ -4,6 +4,7 @@ import (
 	"github.com/flowhall/flowhall/aar"
 	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/hierarchy/detect"
+	"github.com/flowhall/flowhall/ingest/flow"
 )
 
 const (
@@ -33,8 +34,9 @@ const (
 type entry struct {
 	time    float64
 	message gamestate.Message
+	spent   *flow.Batch  // is to be recycled
 	synced  chan<- error // is told when all before is on disk
-	round   *round       // ends a round of sensors' Batches. Without any of the three, a keyframe:
+	round   *round       // ends a round of sensors' Batches. Without any of the four, a keyframe:
 
 	name     string
 	snapshot []byte
