@@ -10,8 +10,8 @@ const minRecents = 64
 
 // recents holds what each node carried in each of the last RateWindow seconds. It
 // is one ring that is written in order, since a window for each node costs a
-// cache miss for each node of each record. It holds at most RateWindow entries
-// for each node, and as many to spare.
+// cache miss for each node of each record. It grows to at most three times what
+// is needed, which is RateWindow entries for each node.
 type recents struct {
 	ring []recent // by position, modulo its length, which is a power of two
 	head uint32   // the next position; 0 is none
@@ -35,15 +35,6 @@ func (r *recents) holds(position uint32) bool {
 	return position != 0 && r.head-position <= uint32(len(r.ring))
 }
 
-// push gives a node an entry for a second, which is later than its others.
-func (r *recents) push(n *node, second int64) *Split {
-	e := r.at(r.head)
-	e.traffic, e.until, e.previous = Split{}, second+RateWindow, n.recent
-	n.recent = r.head
-	r.head++
-	return &e.traffic
-}
-
 // of yields a node's seconds that are in the window, newest first.
 func (r *recents) of(n *node, now int64) iter.Seq2[int64, *Split] {
 	return func(yield func(int64, *Split) bool) {
@@ -63,44 +54,56 @@ func (r *recents) of(n *node, now int64) iter.Seq2[int64, *Split] {
 	}
 }
 
-// beginSecond returns where a node's traffic of a new second is counted.
+// beginSecond returns where a node's traffic of a second is counted, which must be
+// later than its others.
 func (t *Tree) beginSecond(n *node, second int64) *Split {
-	if r := &t.recents; r.at(r.head).until > t.now || r.head == math.MaxUint32 {
+	r := &t.recents
+	if r.at(r.head).until > t.now || r.head == math.MaxUint32 {
 		t.renewRecents()
 	}
-	return t.recents.push(n, second)
+	e := r.at(r.head)
+	e.traffic, e.until, e.previous = Split{}, second+RateWindow, n.recent
+	n.recent = r.head
+	r.head++
+	return &e.traffic
 }
 
-// renewRecents moves the entries that are still needed to a ring with room to spare.
+// renewRecents moves the entries that are still needed to a ring with room to
+// spare, oldest first.
 func (t *Tree) renewRecents() {
-	old, needed := t.recents, 0
-	t.eachNode(func(n *node) {
-		for range old.of(n, t.now) {
-			if !n.young {
-				needed++
-			}
+	old := t.recents
+	var next [RateWindow]uint32 // by age: how many there are, and then where the next goes
+	t.eachSettled(func(n *node) {
+		for second := range old.of(n, t.now) {
+			next[t.now-second]++
 		}
 	})
-	t.recents = newRecents(max(needed+needed/2, t.Size()/8))
-	t.eachNode(func(n *node) {
-		if n.young {
-			return
-		}
-		var image meterImage
+	head := uint32(1)
+	for age := RateWindow - 1; age >= 0; age-- {
+		next[age], head = head, head+next[age]
+	}
+	t.recents = newRecents(max(int(head+head/2), t.Size()/8))
+	t.recents.head = head
+	t.eachSettled(func(n *node) {
+		var newest uint32
+		link := &newest
 		for second, traffic := range old.of(n, t.now) {
-			image[1+t.now-second] = *traffic
+			e := t.recents.at(next[t.now-second])
+			e.traffic, e.until = *traffic, second+RateWindow
+			*link, link = next[t.now-second], &e.previous
+			next[t.now-second]++
 		}
-		n.recent = 0
-		for second, traffic := range image.seconds(t.now) {
-			*t.recents.push(n, second) = *traffic
-		}
+		n.recent = newest
 	})
 }
 
-func (t *Tree) eachNode(visit func(*node)) {
+// eachSettled visits the nodes that are not young.
+func (t *Tree) eachSettled(visit func(*node)) {
 	for level := range t.tables {
 		for _, n := range t.tables[level].all() {
-			visit(n)
+			if !n.young {
+				visit(n)
+			}
 		}
 	}
 }
