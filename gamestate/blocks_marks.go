@@ -172,6 +172,9 @@ func (w *World) blockFacts(id hierarchy.ID) []view.Fact {
 		f.add("Still in the firewall", b.Stuck)
 		f.add("Since the block", b.Leak.Words())
 	}
+	if site := siteOf(w.Directory(), id); site != "" && len(standing) > 0 {
+		f.add("Reach", "Only this server's firewall; traffic at "+site+" may not pass it")
+	}
 	if more := len(shown) - maxBlockFacts; more > 0 {
 		f.add("Further blocks", strconv.Itoa(more))
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flowhall/flowhall/hierarchy"
+	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
 )
 
@@ -51,7 +52,8 @@ func targetOf(id hierarchy.ID) (BlockTarget, error) {
 	case id.Level() == hierarchy.Network:
 		return BlockTarget{}, errors.New("the whole network cannot be blocked")
 	case ofOtherSite(id.Key()):
-		return BlockTarget{}, fmt.Errorf("%v has a private address of another site, which means another host to this firewall", id)
+		return BlockTarget{}, fmt.Errorf("%v has a private address at a sensor's site, which may be another host to this server's firewall; "+
+			"block it at that site, or type the address if this firewall carries its traffic", id)
 	case id.Level() == hierarchy.Host:
 		return AddressTarget(id.Addr()), nil
 	case id.Level() == hierarchy.Flow:
@@ -65,7 +67,7 @@ func targetOf(id hierarchy.ID) (BlockTarget, error) {
 
 // ofOtherSite reports whether a key has an address that sites reuse.
 func ofOtherSite(key flow.Key) bool {
-	return key.Site != 0 && (key.Addr[0].IsPrivate() || key.Addr[1].IsPrivate())
+	return key.Site != 0 && (hosts.Reused(key.Addr[0]) || hosts.Reused(key.Addr[1]))
 }
 
 func flowTarget(key flow.Key) (BlockTarget, error) {

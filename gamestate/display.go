@@ -20,6 +20,8 @@ type display struct {
 	scene  *scene
 	picker *filter.Filter
 	layout *rooms.Layout
+	// ungrouped says that what the picker picks does not fit the sites' plots.
+	ungrouped bool
 
 	// What the rest was computed from.
 	version         version
@@ -30,6 +32,7 @@ type display struct {
 	resting []view.Entity
 	scenery []view.Entity // the same, but for what is being dragged
 	sieve   *view.Sieve
+	plots   []view.Plot
 
 	objects [view.FirstArc]object
 	others  hierarchy.Reading
@@ -47,6 +50,8 @@ type identity struct {
 	id     hierarchy.ID
 	name   string // of a flow: its peer's
 	opener flow.Opener
+	// mingled says that a subnet stands among those of other sites.
+	mingled bool
 }
 
 // current reports whether the display will do for this tick. A new one, and one
@@ -76,6 +81,7 @@ func (d *display) show(page hierarchy.Page, dimmed map[hierarchy.ID]bool) {
 	d.edition++
 	hasOthers := page.Others.Members > 0 || page.Others.Total.Sum().Packets > 0
 	d.layout.Arrange(page.Members, hasOthers)
+	d.showPlots()
 
 	previousArcs := d.resting[min(len(d.resting), int(view.FirstArc)):]
 	d.resting, d.scenery, d.objects = make([]view.Entity, view.FirstPerson), nil, [view.FirstArc]object{}
@@ -100,10 +106,12 @@ func (d *display) put(r *hierarchy.Reading, known *[view.FirstArc]object) *view.
 	if kind == view.Flow {
 		namesake = r.ID.End(1 - sideOf(r.ID, subject))
 	}
-	if current := (identity{r.ID, nameOf(directory, namesake), r.Opener}); o.identity != current || kind == view.Others {
+	if current := (identity{r.ID, nameOf(directory, namesake), r.Opener, len(d.scene.sites) > 1 && d.plots == nil}); o.identity != current || kind == view.Others {
 		text := captionOf(directory, r, subject)
 		if kind == view.Others {
 			text = othersCaption(r, subject)
+		} else if kind == view.Subnet {
+			text = sitedCaption(text, siteOf(directory, r.ID), current.mingled)
 		}
 		o = object{identity: current, named: text.named, label: stage.labels.of(r.ID, text)}
 	}
@@ -151,22 +159,23 @@ func (d *display) entities() []view.Entity {
 	return d.scenery
 }
 
-// orderByName numbers the objects: named ones by name, then the rest by address.
+// orderByName numbers the objects by site, and there named ones by name, then the rest by address.
 func (d *display) orderByName() {
 	type entry struct {
-		slot int
-		name string
+		slot, site int
+		name       string
 	}
 	var entries []entry
 	for slot := range d.objects[:view.MaxObjects] {
-		if o := &d.objects[slot]; o.named {
-			entries = append(entries, entry{slot, strings.ToLower(o.label.Title)})
+		o := &d.objects[slot]
+		if site := slices.Index(d.scene.sites, o.id.Key().Site); o.named {
+			entries = append(entries, entry{slot, site, strings.ToLower(o.label.Title)})
 		} else if o.label.ID != 0 {
-			entries = append(entries, entry{slot, "\xff"})
+			entries = append(entries, entry{slot, site, "\xff"})
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
-		if order := cmp.Compare(a.name, b.name); order != 0 {
+		if order := cmp.Or(cmp.Compare(a.site, b.site), cmp.Compare(a.name, b.name)); order != 0 {
 			return order
 		}
 		return d.objects[a.slot].id.Compare(d.objects[b.slot].id)

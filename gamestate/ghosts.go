@@ -37,7 +37,7 @@ func (s *scene) refreshGhosts(world *World) {
 		}
 		absentee := view.Absentee{
 			Person: p.Person, Name: clipped(p.Name), Role: view.Role(clipped(string(p.Role))),
-			Where: view.Link{Text: placeCaption(world.tree.Directory(), room.Subject).title, Room: room.String()},
+			Where: view.Link{Text: world.sitedTitle(room.Subject), Room: room.String()},
 		}
 		if room == s.virtual && len(here) < view.MaxGhosts {
 			absentee.Slot = new(view.FirstGhost + view.Slot(len(here)))

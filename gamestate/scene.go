@@ -18,6 +18,7 @@ const siftBudget = 100_000
 type scene struct {
 	seating
 	haunting
+	grouping
 	stage   *Stage
 	number  int // in the pool
 	virtual rooms.Virtual
@@ -53,8 +54,7 @@ func (s *scene) refresh() {
 	if s.virtual.Page == 0 && subject.Level() != hierarchy.Network {
 		s.stage.layouts.Add(subject, s.plain.layout) // it may have been forgotten
 	}
-	count, favour := len(s.floor.Places), s.stage.favourOf(subject, s.stage.firstPage(subject))
-	s.page, s.summary = world.tree.Page(subject, s.virtual.Page*count, count, favour), subjectOf(world, subject, subject)
+	s.page, s.summary = s.currentPage(), subjectOf(world, subject, subject)
 	if s.plain.show(s.page, nil); subject.Level() == hierarchy.Network {
 		s.uplink = world.Uplink()
 	}
@@ -89,8 +89,9 @@ func (s *scene) sift(d *display) {
 			page.Members[i], _ = s.stage.world.tree.Read(member.ID, s.virtual.Subject)
 		}
 	}
+	admits := s.groupSifted(d, page.Members)
 	for _, member := range s.page.Members {
-		if _, shown := dimmed[member.ID]; !shown && len(page.Members) < count && s.virtual.Page == 0 {
+		if _, shown := dimmed[member.ID]; !shown && len(page.Members) < count && s.virtual.Page == 0 && admits(member.ID) {
 			page.Members, dimmed[member.ID] = append(page.Members, member), true
 		}
 	}

@@ -107,8 +107,9 @@ func (v *Visitor) frame(online int) view.Frame {
 	f.Summary, f.Uplink, f.Filter = scene.summary, scene.uplink, shown.sieve
 	f.Objects = scene.objectsFor(v)
 	f.Self, f.Eye = view.FirstPerson+view.Slot(v.seat), v.camera.Eye
-	if f.Room == nil || !slices.Equal(f.Room.Path, scene.path) || !slices.Equal(f.Room.Scales, scene.scales) {
+	if f.Room == nil || !slices.Equal(f.Room.Path, scene.path) || !slices.Equal(f.Room.Scales, scene.scales) || !slices.Equal(f.Room.Plots, shown.plots) {
 		f.Room = v.room()
+		f.Room.Plots = shown.plots
 	}
 	changed := v.shown != shown || v.edition != shown.edition || v.chose
 	if v.shown = shown; changed {

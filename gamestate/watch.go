@@ -117,7 +117,7 @@ func (w *World) Uplink() *view.Uplink {
 	for _, talker := range w.tree.Talkers(maxTalkers) {
 		id := talker.Flow.ID
 		uplink.Talkers = append(uplink.Talkers, view.Talker{
-			Title: placeCaption(w.Directory(), talker.Host).title, Host: talker.Host.String(),
+			Title: placeCaption(w.Directory(), talker.Host).title, Site: siteOf(w.Directory(), talker.Host), Host: talker.Host.String(),
 			In: talker.Rate.Bits(hierarchy.In), Out: talker.Rate.Bits(hierarchy.Out),
 			Peer:    placeCaption(w.Directory(), id.End(1-sideOf(id, talker.Host))).title,
 			Service: serviceOf(id.Key(), int(talker.Flow.Opener.Side&1)), Flow: id.String(),

@@ -51,6 +51,8 @@ type Place struct {
 	// address that stands for the subnet that holds it. In a subnet's room it is
 	// an address.
 	Pin netip.Prefix `json:"-"`
+	// PinSite names the site of Pin, or is "" for the unnamed one.
+	PinSite string `json:"-"`
 	// Room is the static room that the place leads to, or nil.
 	Room *Floor `json:"-"`
 }

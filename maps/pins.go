@@ -17,11 +17,12 @@ func (e *entity) place() *Place {
 	return nil
 }
 
-// pinPlaces reads the subnet and address keys.
+// pinPlaces reads the subnet, address and site keys.
 func (c *compiler) pinPlaces() {
 	type claim struct {
 		level level
 		pin   netip.Prefix
+		site  string
 	}
 	claimed := map[claim]*entity{}
 	for _, host := range c.hosts {
@@ -29,8 +30,8 @@ func (c *compiler) pinPlaces() {
 		if !pin.IsValid() || host.place() == nil {
 			continue
 		}
-		r := host.room
-		switch earlier := claimed[claim{r.level, pin}]; {
+		r, site := host.room, host.text("site")
+		switch earlier := claimed[claim{r.level, pin, site}]; {
 		case r.level == hostLevel:
 			c.warnings.add(host.lineOf(key), "%s shows flows, which cannot be pinned; remove %q", r.title(), key)
 		case r != c.lobby && !pin.IsSingleIP():
@@ -38,7 +39,7 @@ func (c *compiler) pinPlaces() {
 		case earlier != nil:
 			host.wrong(key, "remove it here or from the host entity at line %d, as one object has one place", earlier.Line)
 		default:
-			claimed[claim{r.level, pin}], host.place().Pin = host, pin
+			claimed[claim{r.level, pin, site}], host.place().Pin, host.place().PinSite = host, pin, site
 		}
 	}
 	for _, r := range c.roomsAt(subnetLevel) {
@@ -55,7 +56,7 @@ func (c *compiler) pinEntrance(r *room) {
 		switch pin := r.floor.Places[i].Pin; {
 		case !pin.IsValid():
 		case !above.Pin.IsValid():
-			above.Pin = pin
+			above.Pin, above.PinSite = pin, r.floor.Places[i].PinSite
 		case !above.Pin.IsSingleIP() && !above.Pin.Contains(pin.Addr()):
 			c.warnings.add(host.lineOf("address"), "%s is not in %s, which %s shows; pin it in its own subnet's room", pin.Addr(), above.Pin, r.title())
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/flowhall/flowhall/hierarchy"
 	"github.com/flowhall/flowhall/hosts"
+	"github.com/flowhall/flowhall/ingest/flow"
 	floors "github.com/flowhall/flowhall/maps"
 )
 
@@ -23,6 +24,7 @@ type Layout struct {
 	floor   *floors.Floor
 	virtual Virtual
 	byOctet bool
+	plots   *plots               // or nil
 	pins    map[hierarchy.ID]int // the place of each
 	spots   map[hierarchy.ID]spot
 }
@@ -54,6 +56,9 @@ func (l *Layout) On(floor *floors.Floor) *Layout {
 	if len(floor.Places) == len(l.floor.Places) && moved.byOctet == l.byOctet {
 		moved.spots = l.spots
 	}
+	if floor == l.floor {
+		moved.plots = l.plots
+	}
 	return moved
 }
 
@@ -72,6 +77,8 @@ func (l *Layout) Spot(id hierarchy.ID) (Spot, bool) {
 	switch {
 	case s.place == len(l.floor.Places):
 		return Spot{s.number, floors.Place{Position: l.floor.Others}}, shown
+	case l.plots != nil:
+		return Spot{s.number, floors.Place{Position: l.plots.places[s.place]}}, shown
 	case l.byOctet:
 		return Spot{s.number, floors.Place{Position: l.floor.Grid.Place(float64(s.place%octetGridSide), float64(s.place/octetGridSide))}}, shown
 	default:
@@ -96,20 +103,24 @@ func pinnedBy(place *floors.Place, subject hierarchy.ID, directory *hosts.Direct
 	if !place.Pin.IsValid() {
 		return hierarchy.ID{}, false
 	}
-	host := hierarchy.HostID(subject.Key().Site, place.Pin.Addr())
+	site := flow.SiteOf(place.PinSite)
+	if site == 0 && !hosts.Reused(place.Pin.Addr()) {
+		site = subject.Key().Site
+	}
+	host := hierarchy.HostID(site, place.Pin.Addr())
 	subnet := hierarchy.SubnetHolding(host, directory)
 	if subject.Level() != hierarchy.Network {
 		return host, place.Pin.IsSingleIP() && subnet == subject
 	}
-	if declared, possible := directory.Subnet(place.Pin); possible && declared.Scope == hosts.Local {
-		return hierarchy.SubnetID(0, place.Pin), true
+	if declared, possible := directory.At(site).Subnet(place.Pin); possible && declared.Scope == hosts.Local {
+		return hierarchy.SubnetID(site, place.Pin), true
 	}
 	return subnet, true
 }
 
-// Arrange shows a page's members, at most as many as the floor has places, and
-// perhaps its "others". Newcomers take the free places in order; on a grid, local
-// subnets and hosts first.
+// Arrange shows a page's members, at most as many as the floor or their Plot has
+// places, and perhaps its "others". Newcomers take the free places in order; on a
+// grid, local subnets and hosts first.
 func (l *Layout) Arrange(members []hierarchy.Reading, others bool) {
 	var early, late []hierarchy.ID
 	for i := range members {
@@ -143,7 +154,7 @@ func (l *Layout) Arrange(members []hierarchy.Reading, others bool) {
 	}
 	if old, stood := l.spots[OthersID]; others && stood && !placeTaken[old.place] {
 		take(OthersID, MaxObjects, old.place)
-	} else if others && l.floor.Grid != nil && !l.byOctet {
+	} else if others && l.floor.Grid != nil && !l.byOctet && l.plots == nil {
 		take(OthersID, MaxObjects, slices.Index(placeTaken[:], false))
 	} else if others {
 		take(OthersID, MaxObjects, beside)
@@ -156,6 +167,9 @@ func (l *Layout) placeFor(id hierarchy.ID, taken []bool) int {
 		return place
 	} else if l.byOctet {
 		return int(id.Addr().As4()[3])
+	} else if l.plots != nil {
+		first := l.plots.owned[id.Key().Site] * l.plots.size
+		return first + slices.Index(taken[first:], false)
 	}
 	return slices.Index(taken, false)
 }

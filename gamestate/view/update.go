@@ -110,9 +110,18 @@ type Room struct {
 	Layout string  `json:"layout"` // "octet" or "rank"
 	Seat   int     `json:"seat"`   // differs from that of everyone else in the room
 	Scales []Scale `json:"scales"`
+	Plots  []Plot  `json:"plots,omitempty"` // of a lobby that is divided among sites
 
 	// Arrival is the id of the object at which a beam has put the person, if any.
 	Arrival string `json:"arrival,omitempty"`
+}
+
+// A Plot is the ground on which one site's subnets stand.
+type Plot struct {
+	Site    string `json:"site"`
+	Min     Point  `json:"min"`
+	Max     Point  `json:"max"`
+	Spacing int    `json:"spacing"` // between its places
 }
 
 // A Link leads to a room, and perhaps to an object in it.

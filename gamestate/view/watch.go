@@ -19,6 +19,7 @@ type Uplink struct {
 // A Talker is a local host's part in the Uplink.
 type Talker struct {
 	Title   string  `json:"title"`
+	Site    string  `json:"site,omitempty"`
 	Host    string  `json:"host"` // its ref, and so its room's
 	In      float64 `json:"in"`
 	Out     float64 `json:"out"`

@@ -32,7 +32,7 @@ func (a *Alert) Title(directory *hosts.Directory) string {
 	if a.Site == 0 {
 		return a.deed(directory)
 	}
-	return a.deed(directory.At(a.Site)) + ", at site " + directory.SiteName(a.Site)
+	return directory.SiteName(a.Site) + " · " + a.deed(directory.At(a.Site)) // first, since a long title is cut
 }
 
 func (a *Alert) deed(directory *hosts.Directory) string {

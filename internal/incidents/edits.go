@@ -92,7 +92,7 @@ func FromAlert(alert gamestate.Alert) Edit {
 		}
 		for i, prefix := range replay.HostsOfAlert(alert) {
 			if i == 0 || prefix.IsSingleIP() { // a swept network's own traffic would drown the scanner's
-				in.Hosts = append(in.Hosts, Host(prefix))
+				in.Hosts = append(in.Hosts, Host{prefix, alert.SiteName})
 			}
 		}
 		return AddView(View{Name: "When the alert was raised", Room: alert.Room, Select: alert.Select, Time: alert.Raised})(in, user)

@@ -78,7 +78,7 @@ func (s *Store) Gather(ctx context.Context) error {
 		action := actionOf(time.Unix(int64(tag.Time), 0), tag.Author, "tag", strings.TrimSuffix("tagged this moment as “"+tag.Name+"”: "+tag.Description, ": "))
 		concerns := mentioned(tag.Name + " " + tag.Description)
 		for _, q := range searches {
-			q.offer(action, q.Incident.involves(concerns))
+			q.offer(action, q.Incident.involves("", concerns))
 		}
 	}
 	for _, q := range searches {
@@ -113,7 +113,7 @@ func searchLog(ctx context.Context, log *replay.Archive, searches []*search, sin
 		if _, acts := deed.Message.(replay.Concerning); acts || acknowledges {
 			action := actionOf(deed.Time, deed.User, deed.Kind, deed.Text)
 			for _, q := range searches {
-				q.offer(action, q.Incident.involves(deed.Concerns) || acknowledged.ID != "" && acknowledged.ID == q.Incident.Alert)
+				q.offer(action, q.Incident.involves(deed.Site, deed.Concerns) || acknowledged.ID != "" && acknowledged.ID == q.Incident.Alert)
 			}
 		}
 	})

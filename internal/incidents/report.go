@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/netip"
 	"slices"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/flowhall/flowhall/hierarchy"
 	"github.com/flowhall/flowhall/hierarchy/filter"
 	"github.com/flowhall/flowhall/hosts"
+	"github.com/flowhall/flowhall/ingest/flow"
 	"github.com/flowhall/flowhall/internal/query"
 	"github.com/flowhall/flowhall/internal/replay"
 )
@@ -90,7 +90,7 @@ func (r *report) addAlerts(ctx context.Context) error {
 	alerts, err := r.archive.Alerts(ctx, r.Start, r.End)
 	var own, others []reportedAlert
 	for _, alert := range alerts {
-		if len(r.Hosts) == 0 || alert.ID == r.Alert || r.involves(replay.HostsOfAlert(alert)) {
+		if len(r.Hosts) == 0 || alert.ID == r.Alert || r.involves(alert.SiteName, replay.HostsOfAlert(alert)) {
 			own = append(own, reportedAlert{alert, true})
 		} else {
 			others = append(others, reportedAlert{alert, false})
@@ -109,10 +109,9 @@ func (r *report) addCharts(ctx context.Context) (err error) {
 		}
 		return err
 	}
-	single := slices.DeleteFunc(slices.Clone(r.Hosts), func(h Host) bool { return !h.prefix().IsSingleIP() })
+	single := slices.DeleteFunc(slices.Clone(r.Hosts), func(h Host) bool { return !h.prefix.IsSingleIP() })
 	for _, host := range single[:min(len(single), hostCharts)] {
-		addr := host.prefix().Addr()
-		if err := draw(r.named(addr), hierarchy.HostID(0, addr)); err != nil {
+		if err := draw(r.named(host), hierarchy.HostID(flow.SiteOf(host.site), host.prefix.Addr())); err != nil {
 			return err
 		}
 	}
@@ -121,11 +120,19 @@ func (r *report) addCharts(ctx context.Context) (err error) {
 }
 
 // named returns an address, after its name if it has one.
-func (r *report) named(addr netip.Addr) string {
-	if name := r.directory.HostName(addr); name != "" {
-		return fmt.Sprintf("%s (%s)", name, addr)
+func (r *report) named(host Host) string {
+	if name := r.nameOf(host); name != "" {
+		return fmt.Sprintf("%s (%s)", name, host)
 	}
-	return addr.String()
+	return host.String()
+}
+
+func (r *report) nameOf(host Host) string {
+	directory := r.directory.At(flow.SiteOf(host.site))
+	if host.prefix.IsSingleIP() {
+		return directory.HostName(host.prefix.Addr())
+	}
+	return directory.SubnetName(host.prefix)
 }
 
 func (r *report) ask(ctx context.Context, by string, hosts ...Host) (*query.Report, error) {
@@ -161,11 +168,7 @@ func (r *report) addTables(ctx context.Context) (err error) {
 				return err
 			}
 		}
-		row := query.Row{Key: host.String(), Name: r.directory.SubnetName(host.prefix()), Packets: own.Packets, Bytes: own.Bytes}
-		if host.prefix().IsSingleIP() {
-			row.Name = r.directory.HostName(host.prefix().Addr())
-		}
-		r.HostRows = append(r.HostRows, row)
+		r.HostRows = append(r.HostRows, query.Row{Key: host.place(), Name: r.nameOf(host), Site: host.site, Packets: own.Packets, Bytes: own.Bytes})
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func openStore(t *testing.T, o Options) *Store {
 
 func hostsOf(texts ...string) (hosts []Host) {
 	for _, prefix := range mentioned(strings.Join(texts, " ")) {
-		hosts = append(hosts, Host(prefix))
+		hosts = append(hosts, Host{prefix: prefix})
 	}
 	return hosts
 }
@@ -190,7 +190,7 @@ func TestLogsBeyondTheQuotaAreWarnedOf(t *testing.T) {
 func TestActionsAreGatheredOnceAndOutliveTheLog(t *testing.T) {
 	const day, opened, closed = 24 * 60 * 60, 2 * 24 * 60 * 60, 2*24*60*60 + 100
 	block := func(user, host string) gamestate.Message {
-		return gamestate.Blocking{Actor: gamestate.Actor{User: user}, ID: user, Change: gamestate.RequestBlock, Target: gamestate.PrefixTarget(hostsOf(host)[0].prefix())}
+		return gamestate.Blocking{Actor: gamestate.Actor{User: user}, ID: user, Change: gamestate.RequestBlock, Target: gamestate.PrefixTarget(hostsOf(host)[0].prefix)}
 	}
 	s := openStore(t, Options{Archive: recording(t, map[int64]gamestate.Message{
 		10:             block("long before", "10.0.0.66"),

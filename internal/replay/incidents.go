@@ -19,6 +19,7 @@ type Deed struct {
 	Line
 	Message  gamestate.Message
 	Concerns []netip.Prefix // the addresses that it is about, if it tells
+	Site     string         // their site, if it tells
 }
 
 // Concerning is a message that acts on the network or on some of its addresses.
@@ -75,7 +76,7 @@ func (s *stretch) deeds(ctx context.Context, visit func(Deed)) error {
 		case m.ID == alertedID && len(deeds) > 0:
 			acknowledged, _ := deeds[0].Message.(gamestate.Acknowledged)
 			if alert, ok := r.decode(m).(gamestate.Alerted); ok && alert.ID == acknowledged.ID {
-				deeds[0].Concerns = HostsOfAlert(gamestate.Alert(alert))
+				deeds[0].Concerns, deeds[0].Site = HostsOfAlert(gamestate.Alert(alert)), alert.SiteName
 			}
 		case isDeed(m.ID):
 			flush()

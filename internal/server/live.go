@@ -11,6 +11,7 @@ import (
 	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/hierarchy"
 	"github.com/flowhall/flowhall/ingest"
+	"github.com/flowhall/flowhall/ingest/flow"
 )
 
 const (
@@ -30,9 +31,9 @@ func (s *Server) sources(w http.ResponseWriter, _ *http.Request) {
 }
 
 type postedMetric struct {
-	Target, Name, Unit string
-	Value              *float64
-	TTL                int64
+	Target, Site, Name, Unit string
+	Value                    *float64
+	TTL                      int64
 }
 
 func (s *Server) postMetrics(w http.ResponseWriter, r *http.Request) {
@@ -59,7 +60,7 @@ func checkMetrics(posted []postedMetric) ([]gamestate.Metric, error) {
 	}
 	metrics := make([]gamestate.Metric, len(posted))
 	for i, p := range posted {
-		target, err := parseTarget(p.Target)
+		target, err := parseTarget(flow.SiteOf(p.Site), p.Target)
 		switch {
 		case !metricName.MatchString(p.Name):
 			err = errors.New("name must be a letter and up to 31 letters, digits, dots, hyphens or underscores")
@@ -78,17 +79,17 @@ func checkMetrics(posted []postedMetric) ([]gamestate.Metric, error) {
 	return metrics, nil
 }
 
-func parseTarget(text string) (hierarchy.ID, error) {
+func parseTarget(site flow.Site, text string) (hierarchy.ID, error) {
 	if addr, err := netip.ParseAddr(text); err == nil {
-		return hierarchy.HostID(0, addr.WithZone("")), nil
+		return hierarchy.HostID(site, addr.WithZone("")), nil
 	}
 	prefix, err := netip.ParsePrefix(text)
 	switch {
 	case err != nil:
 		return hierarchy.ID{}, fmt.Errorf("target must be an address or a prefix, not %.60q", text)
 	case prefix.IsSingleIP():
-		return hierarchy.HostID(0, prefix.Addr()), nil
+		return hierarchy.HostID(site, prefix.Addr()), nil
 	default:
-		return hierarchy.SubnetID(0, prefix), nil
+		return hierarchy.SubnetID(site, prefix), nil
 	}
 }

@@ -1184,6 +1184,7 @@ components:
       description: >-
         `lobby`, `subnet/10.1.0.0/24`, `host/10.1.0.20`, `flow/6/10.1.0.20/50000/192.0.2.1/443` or `others`.
         `@` and a hexadecimal number add a site, and `~2` a page.
+    Site: {type: string, description: The name of a sensor's site; absent for the server's own sources, example: annex}
     Count: {type: integer, minimum: 0}
     Role: {type: string, enum: [viewer, operator, admin]}
     Picture: {type: string, format: byte, description: "A JPEG, PNG or WebP file of at most 256 KiB"}
@@ -1229,6 +1230,7 @@ components:
       required: [key, name, packets, bytes]
       properties:
         key: {type: string, description: "A prefix, an address, or a flow or service in words"}
+        site: {$ref: "#/components/schemas/Site"}
         name: {type: string}
         packets: {$ref: "#/components/schemas/Count"}
         bytes: {$ref: "#/components/schemas/Count"}
@@ -1302,6 +1304,7 @@ components:
         kind: {type: string, enum: [host, subnet, flow, port, tag, beam]}
         title: {type: string}
         detail: {type: string}
+        site: {$ref: "#/components/schemas/Site"}
         room: {$ref: "#/components/schemas/Ref"}
         select: {$ref: "#/components/schemas/Ref"}
         filter: {$ref: "#/components/schemas/Filter"}
@@ -1327,6 +1330,7 @@ components:
         ref: {$ref: "#/components/schemas/Ref"}
         title: {type: string}
         detail: {type: string}
+        site: {$ref: "#/components/schemas/Site"}
         bit_rate: {type: number}
         in: {type: number, description: Bits a second into it}
         out: {type: number, description: Bits a second out of it}
@@ -1387,7 +1391,8 @@ components:
         - type: object
           required: [source, target, summary, evidence]
           properties:
-            site: {type: integer}
+            site: {$ref: "#/components/schemas/Site"}
+            site_id: {type: integer, description: "The site's number, which a ref has in hexadecimal"}
             source: {type: string, description: An address; empty for a flood or saturation}
             target: {type: string, description: "An address, a covering prefix or `uplink`"}
             summary: {type: string}
@@ -1464,7 +1469,7 @@ components:
         fault: {type: string, description: "Why it stopped by itself, or empty"}
 
     Status: {type: string, enum: [open, contained, closed], description: Closing ends a range that was open.}
-    Hosts: {type: array, maxItems: 32, items: {type: string}, description: Addresses and prefixes}
+    Hosts: {type: array, maxItems: 32, items: {type: string}, description: "Addresses and prefixes; `10.0.0.5@annex` is one site's"}
     IncidentFields:
       type: object
       properties:
@@ -1705,6 +1710,7 @@ components:
         name: {type: string, pattern: "^[A-Za-z][A-Za-z0-9_.-]{0,31}$"}
         value: {type: number}
         unit: {type: string, maxLength: 16}
+        site: {$ref: "#/components/schemas/Site"}
         ttl: {type: integer, minimum: 1, maximum: 86400, default: 120, description: Seconds after which it is stale}
     Console:
       type: object

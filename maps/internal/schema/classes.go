@@ -46,6 +46,7 @@ var (
 			{Name: "reuseid", Kind: Integer, Min: 1, Max: manyPlaces, Help: "In a reusable room: its number within the room, from 1"},
 			{Name: "subnet", Help: "Keeps a lobby place for one subnet, such as 10.1.0.0/24"},
 			{Name: "address", Help: "Keeps the place for one host, or in the lobby for that host's subnet"},
+			{Name: "site", Help: "The sensor's site that subnet or address is at"},
 		},
 	}
 	Start = &Class{

@@ -84,7 +84,7 @@ export function SubjectActions({ subject }: { subject: Subject }) {
   const live = store.homeIsLive.value;
   const target = targetOf(subject);
   const blocks = useBlocksOn(live && target ? subject.ref.replace(/~\d+$/, "") : undefined);
-  const hosts = hostsOf(subject.ref);
+  const hosts = hostsOf(subject.ref, subject.site);
   const current = desk.current.value;
   if (!target) return null;
   return (

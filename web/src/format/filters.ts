@@ -18,9 +18,40 @@ export function addressIn(ref: string | undefined): string | undefined {
   return address && isAddress(address) ? address : undefined;
 }
 
-/** The filter for the traffic of any of some addresses or prefixes. */
+/** An address as people write it for one site: `10.0.0.5@annex`. */
+export const atSite = (address: string, site: string | undefined): string =>
+  site ? `${address}@${site}` : address;
+
+/** Takes apart what `atSite` wrote. */
+export function splitSite(text: string): [address: string, site: string] {
+  const at = text.indexOf("@");
+  return at < 0 ? [text, ""] : [text.slice(0, at), text.slice(at + 1)];
+}
+
+/** The address in a ref, with its site. */
+export function sitedAddressIn(ref: string | undefined, site: string | undefined): string | undefined {
+  const address = addressIn(ref);
+  return address && atSite(address, site);
+}
+
+/** The ref of an address or prefix, perhaps with a site. A site's number is the FNV-1a hash of its name. */
+export function refOf(text: string): string {
+  const [address, site] = splitSite(text);
+  const hash = new TextEncoder()
+    .encode(site)
+    .reduce((sum, byte) => Math.imul(sum ^ byte, 0x01000193) >>> 0, 0x811c9dc5);
+  return atSite(`${address.includes("/") ? "subnet" : "host"}/${address}`, site && (hash || 1).toString(16));
+}
+
+/** The filter for the traffic of any of some addresses or prefixes, each perhaps with a site. */
 export const filterOn = (addresses: string[]): string =>
-  addresses.map((address) => `${address.includes("/") ? "net" : "host"} ${address}`).join(" or ");
+  addresses
+    .map((text) => {
+      const [address, site] = splitSite(text);
+      const term = `${address.includes("/") ? "net" : "host"} ${address}`;
+      return site ? `(${term} and site ${/^[\w.-]+$/.test(site) ? site : `"${site}"`})` : term;
+    })
+    .join(" or ");
 
 /** What both pick. `and` and `or` bind from the left, so only the second needs brackets. */
 export const both = (first: string, second: string): string =>

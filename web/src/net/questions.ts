@@ -8,6 +8,7 @@ import { between, type Range } from "./recording";
 export interface ReportRow extends Partial<Place> {
   key: string;
   name: string;
+  site?: string;
   packets: number;
   bytes: number;
   first?: string;
@@ -53,6 +54,7 @@ export interface SearchResult extends Partial<Place> {
   object?: string;
   title: string;
   detail?: string;
+  site?: string;
   filter?: string;
   /** It has traffic at the asker's moment. Otherwise `time` is when it was seen, if ever. */
   present?: boolean;
@@ -69,7 +71,7 @@ export interface RoomFigures {
   room: string;
   time: string;
   total: Record<string, string | number>;
-  rows: object[];
+  rows: { site?: string }[];
 }
 
 /** How a long question is followed and cancelled. */

@@ -1,5 +1,5 @@
 import { SubjectActions } from "../desk";
-import { addressIn } from "../format/filters";
+import { sitedAddressIn } from "../format/filters";
 import { secondOf, type Zone } from "../format/time";
 import { about, exact, inRateUnit, rateUnit } from "../format/units";
 import { capitalised, estimateNote, memberOf } from "../format/words";
@@ -16,7 +16,7 @@ export function Inspector() {
   const selected = store.selection.value.subject;
   const subject = selected ?? store.summary.value;
   if (!subject) return <section class="inspector" aria-label="Inspector" />;
-  const address = addressIn(subject.ref);
+  const address = sitedAddressIn(subject.ref, subject.site);
 
   return (
     <section class="inspector" aria-label="Inspector">
@@ -24,7 +24,13 @@ export function Inspector() {
         <hgroup>
           <h2 title={subject.title}>{subject.title}</h2>
           <p class="muted">
-            {[selected ? capitalised(subject.kind) : "This room", subject.detail].filter(Boolean).join(" · ")}
+            {[
+              selected ? capitalised(subject.kind) : "This room",
+              subject.detail,
+              subject.site && `site ${subject.site}`,
+            ]
+              .filter(Boolean)
+              .join(" · ")}
           </p>
         </hgroup>
         {address && store.extent.value && (

@@ -35,6 +35,14 @@ interface ScaleRange {
   max: number;
 }
 
+/** The ground on which one site's subnets stand. */
+export interface Plot {
+  site: string;
+  min: Point;
+  max: Point;
+  spacing: number;
+}
+
 export interface Room {
   visit: number;
   ref: string;
@@ -44,6 +52,7 @@ export interface Room {
   layout: "octet" | "rank";
   seat: number;
   scales: Scale[];
+  plots?: Plot[];
   /** After a beam, the id of the object at which it ends. */
   arrival?: string;
 }
@@ -68,6 +77,7 @@ export interface Subject {
   kind: "network" | "subnet" | "host" | "flow" | "others";
   title: string;
   detail: string;
+  site?: string;
   tracked: boolean;
   total: Traffic;
   parts: Traffic[] | null;
@@ -165,6 +175,7 @@ export interface MapStatus {
 /** A local host's part in the uplink, in bits a second. */
 export interface Talker {
   title: string;
+  site?: string;
   /** Its ref, and so its room's. */
   host: string;
   in: number;

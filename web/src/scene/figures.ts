@@ -155,6 +155,7 @@ export class Cast {
 
   /** Sizes the objects for places that are so far apart. */
   fit(spacing: number): void {
+    if (spacing === this.spacing) return;
     this.spacing = spacing;
     this.sized = undefined;
   }

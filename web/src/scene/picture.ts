@@ -16,6 +16,7 @@ import { Marks } from "./draw/marks";
 import { Octets } from "./draw/octets";
 import { Sky } from "./draw/sky";
 import { Solids } from "./draw/solids";
+import { Yards } from "./draw/yards";
 import { type Avatar, type Cast, type Figure, pointerHeight } from "./figures";
 import { fogRangeOf, type Weather } from "./weather";
 
@@ -47,6 +48,7 @@ export class Picture extends Scene {
   readonly cages = new Cages(this.atmosphere);
   readonly fittings = new Fittings(this.atmosphere);
   readonly furniture = new Furniture(this.atmosphere, this.marks);
+  readonly yards = new Yards(this.atmosphere);
   private readonly sky = new Sky(this.atmosphere);
   private readonly ground = new Ground(this.atmosphere);
   private readonly octets = new Octets(this.atmosphere);
@@ -54,7 +56,7 @@ export class Picture extends Scene {
 
   constructor() {
     super();
-    this.add(this.sky, this.ground, this.octets, this.fittings, this.furniture);
+    this.add(this.sky, this.ground, this.octets, this.yards, this.fittings, this.furniture);
     this.add(this.solids, this.marks, this.beams, this.arcs, this.ghosts, this.cages);
   }
 

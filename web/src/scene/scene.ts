@@ -1,3 +1,4 @@
+import { computed } from "@preact/signals";
 import { MathUtils, Plane, Vector3 } from "three";
 import { Fixtures } from "../objects/fixtures";
 import { captionsOfFixtures, fixtureAhead, fixtureAlong, fixtureIn } from "../objects/sight";
@@ -13,6 +14,7 @@ import { Cast, type Step } from "./figures";
 import { captionsOf } from "./labels/captions";
 import { LabelLayer } from "./labels/layer";
 import { Picture } from "./picture";
+import { cornersOf, signsOf, yardsOf } from "./plots";
 import { Pointer, pick } from "./pointer";
 import type { Graphics } from "./renderer";
 import { ownFog, ownTimeOfDay, weatherOf } from "./weather";
@@ -42,6 +44,9 @@ export class RoomScene {
   private readonly drag: Drag;
   private readonly pointer: Pointer;
   private readonly reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+  private readonly yards = computed(() =>
+    yardsOf(this.store.room.value?.plots ?? [], this.store.objects.value.values()),
+  );
   private discs = new Map<number, Disc>();
   private shown: { ref: string; floor: Floor } | null = null;
   private visit = -1;
@@ -130,6 +135,7 @@ export class RoomScene {
     if (!room || !floor || !entities) return; // the former room stays until the next is there
     if (store.sourcesOpen.value && this.graphics.watchers.size === 0) return; // it is covered
     this.follow(room, floor);
+    cast.fit(room.plots?.[0]?.spacing ?? floor.spacing);
     if (room.visit !== this.visit && store.shared.arrival.value) rig.beamTo(store.shared.arrival.value);
     this.visit = room.visit;
     this.fitWindow();
@@ -148,6 +154,7 @@ export class RoomScene {
       : store.roster.value?.ghosts?.find(({ person }) => person === ride?.person);
     for (const [slot, avatar] of cast.avatars) avatar.unseen = rig.onFoot && slot === ridden?.slot;
     this.fixtures.advance(step, nowMs);
+    rig.corners = this.yards.value.flatMap(cornersOf);
     rig.advance(floor, cast, step);
     store.shared.ahead.value = (rig.walker && fixtureAhead(this.fixtures.all, rig.walker)?.object.id) ?? null;
     this.label(nowMs / 1000);
@@ -163,7 +170,6 @@ export class RoomScene {
     this.shown = { ref: room.ref, floor };
     this.picture.showFloor(floor, room.layout);
     this.fixtures.show(floor.objects);
-    this.cast.fit(floor.spacing);
     if (shown?.ref === room.ref) {
       this.rig.refit(floor); // after a reconnection, or a reload of the map
       return;
@@ -206,7 +212,7 @@ export class RoomScene {
     }
     const sides = this.rig.onFoot ? labelSides.walking : labelSides.orbit;
     const panels = Array.from(this.mounts.overlays(), (panel) => panel.getBoundingClientRect());
-    const captions = [...captionsOf(this.cast, this.store), ...controls];
+    const captions = [...captionsOf(this.cast, this.store), ...controls, ...signsOf(this.yards.value)];
     this.labels.update(captions, lens, { discs: this.discs, panels, sides }, now);
   }
 
@@ -217,6 +223,7 @@ export class RoomScene {
       this.shown,
       this.size,
       store.entities.value,
+      this.yards.value,
       store.selected.value,
       store.hoveredSlot.value,
       store.pointer.value?.join(),
@@ -240,6 +247,7 @@ export class RoomScene {
     // Every animation's period divides an hour, and a float that grew for weeks would stutter.
     if (!step.still) time.value = (time.value + step.seconds) % 3600;
     picture.showView(weatherOf(floor), rig.distance, rig.onFoot);
+    picture.yards.show(this.yards.value);
     picture.compose(this.cast, store.entities.value ?? [], {
       selected: store.selected.value?.slot,
       hovered: store.hoveredSlot.value,

@@ -1,5 +1,5 @@
 // The form of an incident, and what it comes to for the server.
-import { addressIn } from "../../format/filters";
+import { addressIn, atSite } from "../../format/filters";
 import { rfc3339, secondOf, type Zone } from "../../format/time";
 import type { Range } from "../../net/recording";
 import type { Incident } from "../api";
@@ -68,10 +68,12 @@ export function bodyOf({ id, zone, range, first, typed }: Draft): object {
   return { ...first, from: exact(range.from), to: exact(range.to), ...edited, zone: zone.name, hosts: after };
 }
 
-/** The addresses or the prefix in a ref. */
-export function hostsOf(ref: string | undefined): string[] {
+/** The addresses or the prefix in a ref, with the name of its site. */
+export function hostsOf(ref: string | undefined, site?: string): string[] {
   const [kind, , first, , second] = ref?.split("/") ?? [];
-  return [...new Set(kind === "flow" ? [first, second] : [addressIn(ref)])].flatMap((host) => host ?? []);
+  return [...new Set(kind === "flow" ? [first, second] : [addressIn(ref)])].flatMap((host) =>
+    host ? atSite(host, site) : [],
+  );
 }
 
 /** It is made of the origin and the path alone, so that no token can be in it. */

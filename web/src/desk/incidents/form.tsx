@@ -12,7 +12,11 @@ const usualLead = 900;
 /** Opens the form of a new incident, over the chosen range if there is one. */
 export function startIncident({ store, desk }: Page, subject?: Subject | null): void {
   const from = Math.max(store.extent.value?.from ?? 0, store.second.value - usualLead);
-  const seed = { title: subject?.title, hosts: hostsOf(subject?.ref), owner: store.welcome.value?.user };
+  const seed = {
+    title: subject?.title,
+    hosts: hostsOf(subject?.ref, subject?.site),
+    owner: store.welcome.value?.user,
+  };
   desk.showDraft(draftOf({ ...seed, range: store.range.value ?? { from } }, store.zone.value));
 }
 

@@ -1,4 +1,5 @@
 import { Pencil, X } from "lucide-preact";
+import { refOf } from "../../format/filters";
 import { quantity } from "../../format/units";
 import { Problem, useAttempt } from "../../panels/attempt";
 import { Choice } from "../../panels/choice";
@@ -27,9 +28,8 @@ export function IncidentPage({ incident }: { incident: Incident }) {
     passFocus(event);
     void change(fields);
   };
-  const selected = hostsOf((store.selection.value.subject ?? store.summary.value)?.ref).filter(
-    (host) => !hosts.includes(host),
-  );
+  const subject = store.selection.value.subject ?? store.summary.value;
+  const selected = hostsOf(subject?.ref, subject?.site).filter((host) => !hosts.includes(host));
   const showRange = async () => {
     if (await travel.to({}, incident.from))
       timeline.show({ from: range.from, to: range.to ?? store.extent.value?.to ?? range.from + 1 });
@@ -103,7 +103,7 @@ export function IncidentPage({ incident }: { incident: Incident }) {
             {hosts.length === 0 && <span class="muted">None</span>}
             {hosts.map((host) => (
               <span key={host} class="host">
-                <PlaceLink link={{ text: host, room: `${host.includes("/") ? "subnet" : "host"}/${host}` }} />
+                <PlaceLink link={{ text: host, room: refOf(host) }} />
                 {may && (
                   <button
                     type="button"

@@ -1,4 +1,4 @@
-import { addressIn } from "../../format/filters";
+import { sitedAddressIn } from "../../format/filters";
 import type { Page } from "../context";
 import { focusInSide, focusOn, ids } from "../ids";
 import type { Commands } from "./command";
@@ -18,11 +18,12 @@ async function showUplink({ store, actions }: Page): Promise<void> {
 }
 
 function askWhoTalked({ store, actions }: Page): void {
+  const { subject } = store.selection.value;
+  const address =
+    sitedAddressIn(subject?.ref, subject?.site) ??
+    sitedAddressIn(store.room.value?.ref, store.summary.value?.site);
   if (store.drawer.value === "history") actions.closeDrawer();
-  else
-    actions.askWhoTalked(
-      addressIn(store.selection.value.subject?.ref) ?? addressIn(store.room.value?.ref) ?? "",
-    );
+  else actions.askWhoTalked(address ?? "");
 }
 
 export const questions = {

@@ -5,7 +5,7 @@ import type { ChangeKind, Changes, ReportRow } from "../../net/questions";
 import { usePage } from "../context";
 import { ExportButtons } from "../sheets/export-buttons";
 import { type SheetColumn, SheetTable } from "../sheets/sheet-table";
-import { type About, bytes, Named } from "./report-table";
+import { type About, bytes, Named, siteColumn } from "./report-table";
 
 /** So that all four lists are in reach, each shows this many rows until more are asked for. */
 const briefRows = 3;
@@ -66,7 +66,7 @@ function ChangeTable({ kind, changes, about }: { kind: ChangeKind; changes: Chan
             second={secondOf(changes.from)}
             sheet={() => ({
               about,
-              columns: ["key", "name", "packets", "bytes", "before", "first", "last"],
+              columns: ["key", "name", "packets", "bytes", "before", "first", "last", ...siteColumn(rows)],
               rows,
               total: { count, bytes: total },
             })}

@@ -16,12 +16,16 @@ const isRest = (row: ReportRow): boolean => !row.first && row.key === "others";
 
 export const bytes = (count: number) => <span title={`${exact(count)} bytes`}>{quantity(count, "B")}</span>;
 
+/** The last column of a sheet, if any of its rows has a site. */
+export const siteColumn = (rows: readonly { site?: string }[]): string[] =>
+  rows.some(({ site }) => site) ? ["site"] : [];
+
 /** A row's name over its key. */
 export function Named({ row }: { row: ReportRow }) {
   if (isRest(row)) return <span class="muted">{row.name || "Others"}</span>;
-  const [title, ...details] = [...new Set([row.name, row.key, row.service])].flatMap(
-    (text) => text?.replace("<->", "↔\ufe0e") || [],
-  );
+  const [title, ...details] = [
+    ...new Set([row.name, row.key, row.site && `site ${row.site}`, row.service]),
+  ].flatMap((text) => text?.replace("<->", "↔\ufe0e") || []);
   return (
     <span class="lines" title={[title, ...details].join("\n")}>
       <b>{title}</b>
@@ -49,7 +53,16 @@ export function ReportTable({ noun, title, report, about, leadsTo, column }: Pro
   const most = Math.max(1, ...rows.filter((row) => !isRest(row)).map((row) => row.bytes));
   const sheet = (): Sheet => ({
     about,
-    columns: ["key", "name", ...(noun === "peer" ? ["service"] : []), "packets", "bytes", "first", "last"],
+    columns: [
+      "key",
+      "name",
+      ...(noun === "peer" ? ["service"] : []),
+      "packets",
+      "bytes",
+      "first",
+      "last",
+      ...siteColumn(rows),
+    ],
     rows,
     total: { packets: report.packets, bytes: report.bytes },
   });

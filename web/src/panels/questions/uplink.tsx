@@ -10,11 +10,17 @@ import { ids } from "../ids";
 import { ExportButtons } from "../sheets/export-buttons";
 import { moveAmongRows } from "../sheets/rows";
 import { type SheetColumn, SheetTable } from "../sheets/sheet-table";
+import { siteColumn } from "./report-table";
 
 /** From this part of the link's speed, a gauge is amber. */
 const nearlyFull = 0.8;
 const rateOf = (traffic: { in: number; out: number }) => traffic.in + traffic.out;
 const text = (value: string) => <bdi title={value}>{value}</bdi>;
+const siteOfTalker: SheetColumn<Talker> = {
+  title: "Site",
+  look: "text",
+  cell: ({ site = "" }) => text(site),
+};
 
 /** The traffic between inside and outside, and whose it is. A row leads to the host's largest flow. */
 export function UplinkPanel({ uplink, onTotals }: { uplink: Uplink; onTotals?(): void }) {
@@ -31,6 +37,7 @@ export function UplinkPanel({ uplink, onTotals }: { uplink: Uplink; onTotals?():
     </span>
   );
   const columns: SheetColumn<Talker>[] = [
+    ...(talkers.some(({ site }) => site) ? [siteOfTalker] : []),
     { title: "Inside host", look: "text", cell: ({ title }) => <b>{text(title)}</b>, total: "All hosts" },
     { title: "Main peer", look: "text", cell: ({ peer }) => text(peer) },
     { title: "Service", look: "text brief", cell: ({ service }) => text(service) },
@@ -106,7 +113,7 @@ function sheetOf(uplink: Uplink, time: string | undefined): Sheet {
     );
   return {
     about: { time, speed: uplink.speed },
-    columns: ["address", "name", "in", "out", "peer", "service"],
+    columns: ["address", "name", "in", "out", "peer", "service", ...siteColumn(uplink.talkers)],
     rows: [
       ...uplink.talkers.map((talker) => ({ ...talker, address: addressIn(talker.host), name: talker.title })),
       { address: "others", in: rest("in"), out: rest("out") },

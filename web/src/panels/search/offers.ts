@@ -1,4 +1,4 @@
-import { addressIn, isAddress, looksLikeFilter } from "../../format/filters";
+import { addressIn, atSite, isAddress, looksLikeFilter } from "../../format/filters";
 import { duration, secondOf } from "../../format/time";
 import { capitalised } from "../../format/words";
 import type { SearchResult } from "../../net/questions";
@@ -51,9 +51,9 @@ function placeOffer({ store, actions, travel }: Page, result: SearchResult): Off
 
 function historyOffers({ actions }: Page, text: string, best: SearchResult | undefined): Offer[] {
   const found = best && (addressIn(best.select) ?? (best.kind === "flow" ? undefined : addressIn(best.room)));
-  const address = isAddress(text) ? text : found;
+  const address = isAddress(text) ? text : found && atSite(found, best?.site);
   if (!address) return [];
-  const name = address === found ? best?.title : address;
+  const name = address === found || !isAddress(text) ? best?.title : address;
   return [{ kind: "History", title: `Who talked to ${name}?`, run: () => actions.askWhoTalked(address) }];
 }
 

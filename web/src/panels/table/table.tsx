@@ -89,7 +89,7 @@ export function RoomTable() {
         <tr aria-rowindex={1}>
           {heading(
             "name",
-            capitalised(shownIn[room?.level ?? "lobby"]),
+            room?.plots ? "Site, subnet" : capitalised(shownIn[room?.level ?? "lobby"]),
             `${objects.size} shown${order.held ? " · order held" : ""}`,
           )}
           {columnsOf(room).map(({ figure, title, unit, optional }) => heading(figure, title, unit, optional))}

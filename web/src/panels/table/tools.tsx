@@ -2,6 +2,7 @@ import type { Sheet } from "../../format/sheet";
 import { fetchRoom } from "../../net/questions";
 import type { Store } from "../../state/store";
 import { usePage } from "../context";
+import { siteColumn } from "../questions/report-table";
 import { ExportButtons } from "../sheets/export-buttons";
 import { FilterBox } from "./filter-box";
 
@@ -36,5 +37,5 @@ async function sheetOf(store: Store): Promise<Sheet> {
     filter,
     store.moment.value,
   );
-  return { about: { room, time, filter }, columns, rows, total };
+  return { about: { room, time, filter }, columns: [...columns, ...siteColumn(rows)], rows, total };
 }

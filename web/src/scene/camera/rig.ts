@@ -26,6 +26,8 @@ const followingSeconds = 0.18;
 export class Rig {
   readonly lens = new Lens();
   walker: Walker | null = null;
+  /** The corners of the sites' yards, which are framed with the objects. */
+  corners: readonly Point[] = [];
   private ride: { pose: Pose; glide: Glide } | null = null;
   private readonly orbit: Orbit;
   private readonly keys = new HeldKeys();
@@ -139,7 +141,11 @@ export class Rig {
     if (arrival.value) people.push(arrival.value.position);
     const first =
       objects.length === 0 && !floor.grid ? floor.places.slice(0, 1).map(({ position }) => position) : [];
-    this.orbit.follow(objects, [...this.landmarks, ...first, ...people, ...gateNear(objects, floor)], step);
+    this.orbit.follow(
+      objects,
+      [...this.landmarks, ...this.corners, ...first, ...people, ...gateNear(objects, floor)],
+      step,
+    );
   }
 
   private rideAlong(pose: Pose, step: Step): void {

@@ -5,6 +5,7 @@ import type { RoomObject } from "../../state/objects";
 import { neighboursOf } from "../../state/people";
 import type { Stance, Store } from "../../state/store";
 import { type Cast, pointerHeight } from "../figures";
+import { plotAt } from "../plots";
 
 /** What a label says, and of what. */
 export interface Caption {
@@ -21,6 +22,8 @@ export interface Caption {
   look: string;
   priority: number;
   essential: boolean;
+  /** It stands right on its centre, or not at all. */
+  centred?: boolean;
 }
 
 /** Above that of any rate. */
@@ -51,6 +54,7 @@ export function captionsOf(cast: Cast, store: Store): Caption[] {
       radius,
       title: label.title,
       figure: [
+        object.entity.kind === Kind.subnet && plotAt(store.room.value?.plots, object.entity.position)?.site,
         object.rate > 0 && about(object.estimated) + bitRate(object.rate),
         object.stale && "stale metric",
       ]

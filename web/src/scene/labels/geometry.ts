@@ -74,3 +74,9 @@ export function covers(box: Rect, { x, y, radius }: Disc, reach: number): boolea
 export function isBehind(disc: Disc, other: Disc): boolean {
   return other.depth < disc.depth && Math.hypot(disc.x - other.x, disc.y - other.y) < 0.7 * other.radius;
 }
+
+/** A label that hangs from a point, without a stem. */
+export function over({ x, y }: Disc, { width, height }: Pick<Rect, "width" | "height">): Placement {
+  const box = { x: Math.round(x - width / 2), y: Math.round(y - height / 3), width, height };
+  return { box, stem: pointAt(x, y), side: "below", tier: 0 };
+}

@@ -82,6 +82,7 @@ export class LabelLayer {
   update(captions: Caption[], lens: Lens, around: Omit<Surroundings, "stage" | "limit">, now: number): void {
     const { stage } = lens;
     const limit = Math.min(maxLabels, (stage.width * stage.height) / pixelsPerLabel);
+    const signs = captions.filter(({ centred }) => centred).length;
     const inView = captions
       .flatMap((caption) => {
         const disc = lens.discOf(caption.centre, caption.radius);
@@ -90,7 +91,7 @@ export class LabelLayer {
       .sort((a, b) => b.caption.priority - a.caption.priority)
       .filter(
         ({ caption }, index) =>
-          caption.essential || index < candidatesPerLabel * limit || this.placed.has(caption.slot),
+          caption.essential || index - signs < candidatesPerLabel * limit || this.placed.has(caption.slot),
       )
       .map((entry) => ({ ...entry, tag: this.tagOf(entry.caption.slot) }));
 

@@ -1,5 +1,5 @@
 import type { Disc, Rect } from "../camera/lens";
-import { beside, contains, covers, isBehind, overlap, type Placement, type Side } from "./geometry";
+import { beside, contains, covers, isBehind, over, overlap, type Placement, type Side } from "./geometry";
 
 export interface Candidate {
   slot: number;
@@ -10,6 +10,8 @@ export interface Candidate {
   priority: number;
   /** It is shown whenever there is room, and no label covers its object if it can be helped. */
   essential: boolean;
+  /** It stands right on its disc, or not at all, and is not counted against the limit. */
+  centred?: boolean;
 }
 
 export interface Surroundings {
@@ -42,6 +44,8 @@ const restSeconds = 3;
 interface Round extends Surroundings {
   essential: ReadonlySet<number>;
   placed: Map<number, Placement>;
+  /** Of those, the ones that are not centred. */
+  counted: number;
 }
 
 /** Decides which labels show and where, so that none overlaps or is cut off and few ever move. */
@@ -58,13 +62,14 @@ export class LabelLayout {
   /** `now` is in seconds. */
   place(candidates: readonly Candidate[], around: Surroundings, now: number): ReadonlyMap<number, Placement> {
     const essential = new Set(candidates.filter((each) => each.essential).map(({ slot }) => slot));
-    const round: Round = { ...around, essential, placed: new Map() };
+    const round: Round = { ...around, essential, placed: new Map(), counted: 0 };
     const standing = ({ slot, priority }: Candidate) => priority + (this.shown.has(slot) ? incumbency : 0);
     for (const candidate of candidates.toSorted((a, b) => standing(b) - standing(a))) {
       const resting = now - (this.hiddenAt.get(candidate.slot) ?? -Infinity) < restSeconds;
-      if (!candidate.essential && (resting || round.placed.size >= around.limit)) continue;
+      if (!candidate.essential && (resting || round.counted >= around.limit)) continue;
       const placement = this.choose(candidate, round);
       if (placement) round.placed.set(candidate.slot, placement);
+      if (placement && !candidate.centred) round.counted++;
     }
     for (const slot of this.shown.keys()) if (!round.placed.has(slot)) this.hiddenAt.set(slot, now);
     this.shown = round.placed;
@@ -73,12 +78,16 @@ export class LabelLayout {
 
   private choose(candidate: Candidate, round: Round): Placement | undefined {
     const { slot, disc, essential } = candidate;
+    if (candidate.centred) {
+      const placement = over(disc, candidate);
+      return this.costOf(placement, candidate, round, thresholds.staying) < Infinity ? placement : undefined;
+    }
     if (!essential && [...round.discs.values()].some((other) => isBehind(disc, other))) return undefined;
 
     const before = this.shown.get(slot);
     let best = before && beside(disc, candidate, before.side, before.tier);
     let least = best ? this.costOf(best, candidate, round, thresholds.staying) - costs.moving : Infinity;
-    const tiers = essential || round.placed.size < thresholds.staying.mayCover ? 4 : 2;
+    const tiers = essential || round.counted < thresholds.staying.mayCover ? 4 : 2;
     for (let tier = 0; tier < tiers && least > 0; tier++) {
       for (const [index, side] of round.sides.entries()) {
         const option = beside(disc, candidate, side, tier);
@@ -108,7 +117,7 @@ export class LabelLayout {
       if (otherSlot === slot) continue;
       if (covers(stem, disc, reach)) cost += costs.crossing;
       if (!covers(box, disc, precious ? reach + essentialReach : reach)) continue;
-      if (!essential && (precious || round.placed.size >= mayCover)) return Infinity;
+      if (!essential && (precious || round.counted >= mayCover)) return Infinity;
       cost += precious ? costs.coveringEssential : 1;
     }
     for (const [otherSlot, other] of this.shown) {

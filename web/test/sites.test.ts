@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import { hostsOf } from "../src/desk/incidents/draft";
+import { filterOn, refOf } from "../src/format/filters";
+import { Kind, type Point } from "../src/protocol/entity";
+import type { Plot } from "../src/protocol/update";
+import { signsOf, yardsOf } from "../src/scene/plots";
+import type { RoomObject } from "../src/state/objects";
+
+test("an address keeps its site in incidents, filters and refs", () => {
+  expect(hostsOf("flow/6/10.0.0.5/1/10.0.0.6/2@1f", "annex")).toEqual(["10.0.0.5@annex", "10.0.0.6@annex"]);
+  expect(filterOn(["10.0.0.5@annex", "10.1.0.0/16"])).toBe(
+    "(host 10.0.0.5 and site annex) or net 10.1.0.0/16",
+  );
+  // The published FNV-1a hash of "foobar".
+  expect([refOf("10.1.0.0/16@foobar"), refOf("10.0.0.5")]).toEqual([
+    "subnet/10.1.0.0/16@bf9cf968",
+    "host/10.0.0.5",
+  ]);
+});
+
+test("a yard hugs the subnets on its plot, and an empty plot has none", () => {
+  const plot = (site: string, x: number): Plot => ({
+    site,
+    min: [x, 0, 0],
+    max: [x + 1000, 1000, 0],
+    spacing: 100,
+  });
+  const subnet = (position: Point, alert = false) =>
+    ({ entity: { kind: Kind.subnet, position }, alert }) as RoomObject;
+  const yards = yardsOf(
+    [plot("annex", 0), plot("lab", 1000)],
+    [subnet([20, 500, 0]), subnet([300, 600, 0], true)],
+  );
+  expect(yards).toEqual([{ site: "annex", min: [0, 438, 0], max: [362, 662, 0], alert: true }]);
+  expect(signsOf(yards)).toMatchObject([{ title: "annex", centre: [181, 438, 0], look: "site large alert" }]);
+});
