@@ -30,7 +30,7 @@ func TestEveryWayToWriteATargetGivesTheSame(t *testing.T) {
 	}
 	for text, cause := range map[string]string{
 		"": "is not an address", "example.org": "is not an address", "fe80::%eth0/64": "is not an address", "subnet/x": "is not an address",
-		"network": "whole network", "subnet/AS64500": "AS64500 is not a prefix", "host/192.168.1.5@7": "another site",
+		"network": "whole network", "subnet/AS64500": "AS64500 is not a prefix", "host/192.168.1.5@7": "a sensor's site",
 		"tcp 10.0.0.1 <-> 10.0.0.2": "no ports", "gre 10.0.0.1:1 <-> 10.0.0.2:1": "cannot have ports", "udp 10.0.0.1:1 <-> [fd00::1]:1": "mixes",
 	} {
 		if got, err := ParseBlockTarget(text); err == nil || !strings.Contains(err.Error(), cause) {

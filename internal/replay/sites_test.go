@@ -64,8 +64,8 @@ func TestHistoryKeepsSitesApart(t *testing.T) {
 		}
 	}
 
-	timeline, err := archive.Timeline(t.Context(), epoch, epoch+1000, 1, hierarchy.SubnetID(flow.SiteOf("lab"), netip.MustParsePrefix("192.168.1.0/24")))
-	if must(t, err); slices.Max(timeline.Bytes) != 210 {
+	timeline, err := archive.Timeline(t.Context(), epoch, epoch+1000, 2, hierarchy.SubnetID(flow.SiteOf("lab"), netip.MustParsePrefix("192.168.1.0/24")))
+	if must(t, err); !slices.Equal(slices.DeleteFunc(timeline.Bytes, func(n uint64) bool { return n == 0 }), []uint64{200, 10}) {
 		t.Errorf("the lab's timeline is %v", timeline.Bytes)
 	}
 }
