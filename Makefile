@@ -1,9 +1,11 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
+GORELEASER_VERSION := v2.11.2
+GORELEASER ?= $(or $(shell command -v goreleaser),.tools/$(GORELEASER_VERSION)/goreleaser)
 
-.PHONY: test lint unit browser chromium build bench soak fuzz
+.PHONY: test lint unit browser chromium build dist test-install bench soak fuzz
 
-# Everything that CI checks. It installs what it needs but for Chromium.
+# Every check of the code. It installs what it needs but for Chromium.
 test: chromium lint unit browser
 
 lint: $(GOLANGCI_LINT) web/node_modules
@@ -29,6 +31,14 @@ build: web/node_modules
 	cd web && npm run --silent build
 	CGO_ENABLED=0 go build -tags release -trimpath ./cmd/flowhall
 
+# Archives, Debian packages and checksums in dist/, numbered after the commit's tag if it has one.
+dist: $(GORELEASER) web/node_modules
+	TAGGED=$$(git tag --points-at HEAD) $(GORELEASER) release --snapshot --clean --parallelism 1
+
+# Installs those, and the last commit with go install, and runs the demo from each.
+test-install: dist
+	go test ./packaging -count 1 -timeout 30m -args -dist $(abspath dist)
+
 # BENCH takes names and flags, which `go run ./bench -help` lists.
 bench: web/node_modules
 	go run ./bench $(BENCH)
@@ -45,6 +55,9 @@ fuzz:
 
 $(GOLANGCI_LINT):
 	GOBIN=$(abspath $(dir $@)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+.tools/$(GORELEASER_VERSION)/goreleaser:
+	GOBIN=$(abspath $(dir $@)) go install github.com/goreleaser/goreleaser/v2@$(GORELEASER_VERSION)
 
 web/node_modules: web/package-lock.json
 	cd web && npm ci --ignore-scripts --include=dev --no-audit --no-fund

@@ -28,7 +28,7 @@ var mayImport = map[string][]string{
 // anyMayImport is a leaf that the tables of several folders share.
 const anyMayImport = module + "internal/hashing"
 
-var mayImportAny = []string{"internal", "cmd", "bench"}
+var mayImportAny = []string{"internal", "cmd", "bench", "packaging"}
 
 func folderOf(pkg string) string {
 	path := strings.Split(strings.TrimPrefix(pkg, module), "/")

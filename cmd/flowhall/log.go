@@ -16,10 +16,11 @@ import (
 
 func logCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "log",
-		Short: "Inspect, check, cut, tag and repair recordings",
-		Long:  "Inspect, check, cut, tag and repair recordings. FILE is a .dlm log or a data folder.",
-		Args:  cobra.NoArgs,
+		Use:     "log",
+		Short:   "Inspect, check, cut, tag and repair recordings",
+		Long:    "Inspect, check, cut, tag and repair recordings. FILE is a .dlm log or a data folder.",
+		Example: "  flowhall log info incident.dlm\n  flowhall log cut /var/lib/flowhall --from -15m -o lately",
+		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			return errors.New("name one of info, dump, verify, cut, tag and repair")
 		},
@@ -37,6 +38,7 @@ func logCommand() *cobra.Command {
 func logSubcommand(use, short string, run func(*logtool.Tool, context.Context) error) *cobra.Command {
 	var tool logtool.Tool
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1)}
+	cmd.Example = "  flowhall log " + cmd.Name() + " incident.dlm"
 	cmd.RunE = work(func(cmd *cobra.Command, args []string) error {
 		tool.Path, tool.Stdout, tool.Stderr = args[0], cmd.OutOrStdout(), cmd.ErrOrStderr()
 		return run(&tool, cmd.Context())

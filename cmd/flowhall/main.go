@@ -44,10 +44,13 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "flowhall",
 		Short:         "A network monitor that people walk through",
+		Version:       programVersion(),
+		Example:       "  flowhall demo\n  flowhall open capture.pcap\n  flowhall serve --interface eth0 --collect :2055",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(demoCommand(), openCommand(), serveCommand(), sensorCommand(), importCommand(), reportCommand(), alertsCommand(), logCommand(), mapCommand(), userCommand(), botsCommand())
+	teachCompletion(root)
 	return root
 }
 

@@ -11,10 +11,11 @@ import (
 
 func mapCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "map",
-		Short: "Start and check maps, and set up an editor for them",
-		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return errors.New("name one of check, new and entities") },
+		Use:     "map",
+		Short:   "Start and check maps, and set up an editor for them",
+		Example: "  flowhall map new -o ops.map\n  flowhall map check ops.map",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return errors.New("name one of check, new and entities") },
 	}
 	cmd.AddCommand(mapCheckCommand(), mapNewCommand(), mapEntitiesCommand())
 	return cmd

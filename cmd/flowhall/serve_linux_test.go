@@ -44,15 +44,20 @@ func TestAFullDiskStopsTheRecordingButNotTheView(t *testing.T) {
 	}
 }
 
-// The server and its traffic live in a network namespace that ends with them.
-func TestServeCountsWhatPassesAnInterface(t *testing.T) {
-	t.Parallel()
+func needNamespaces(t *testing.T) {
+	t.Helper()
 	if said, err := exec.Command("unshare", "--net", "ip", "link", "set", "lo", "up").CombinedOutput(); err != nil {
 		if os.Getenv("FLOWHALL_REQUIRE_CORPUS") != "" {
 			t.Fatalf("cannot make a network namespace: %v %s", err, said)
 		}
 		t.Skipf("this test needs iproute2 and the right to make network namespaces: %v %s", err, said)
 	}
+}
+
+// The server and its traffic live in a network namespace that ends with them.
+func TestServeCountsWhatPassesAnInterface(t *testing.T) {
+	t.Parallel()
+	needNamespaces(t)
 	data := t.TempDir()
 	cmd := exec.Command("unshare", "--net", "bash", "-ec", `
 		ip link set lo up

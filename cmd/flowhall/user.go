@@ -20,11 +20,12 @@ import (
 
 func userCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "user",
-		Short: "Add, list and remove the people who may sign in",
-		Long:  "Add, list and remove the people who may sign in. A server that is running follows at once.",
-		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return errors.New("say what to do: add, list or remove") },
+		Use:     "user",
+		Short:   "Add, list and remove the people who may sign in",
+		Long:    "Add, list and remove the people who may sign in. A server that is running follows at once.",
+		Example: "  flowhall user add on-call --role admin\n  flowhall user list",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return errors.New("say what to do: add, list or remove") },
 	}
 	cmd.AddCommand(userAddCommand(), userListCommand(), userRemoveCommand())
 	return cmd
@@ -74,6 +75,7 @@ func userAddCommand() *cobra.Command {
 func userListCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{Use: "list", Short: "List the users and their roles", Args: cobra.NoArgs}
+	cmd.Example = "  flowhall user list --data /var/lib/flowhall"
 	formatFlag(cmd, &asJSON)
 	return usersCommand(cmd, func(folder accounts.Folder, _ []string) error {
 		users, err := folder.List()
@@ -101,6 +103,7 @@ func writeUsers(w io.Writer, users []accounts.User) error {
 
 func userRemoveCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "remove NAME", Short: "Remove a user, and end their connections", Args: cobra.ExactArgs(1)}
+	cmd.Example = "  flowhall user remove night-shift --data /var/lib/flowhall"
 	return usersCommand(cmd, func(folder accounts.Folder, args []string) error {
 		defer warnOfLastAdmin(cmd, folder)()
 		return folder.Remove(args[0], commandUser())

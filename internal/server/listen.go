@@ -49,6 +49,10 @@ func Listen(address string) (*Sockets, error) {
 		case inUse && port == "0" && attempt < portAttempts:
 		case inUse:
 			return nil, fmt.Errorf("%s is in use; choose another with --listen, or port 0 for any", address)
+		case errors.Is(err, os.ErrPermission):
+			return nil, fmt.Errorf("this user may not listen on %s; choose a port above 1023 with --listen, or grant CAP_NET_BIND_SERVICE", address)
+		case errors.Is(err, syscall.EADDRNOTAVAIL):
+			return nil, fmt.Errorf("%s is no address of this machine; give --listen one that is, or :%s for all", host, port)
 		default:
 			return nil, err
 		}

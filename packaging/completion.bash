@@ -1,0 +1,1 @@
+source <(flowhall completion bash)
