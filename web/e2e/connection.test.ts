@@ -3,10 +3,9 @@ import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { launchForFile } from "./support/browser";
 import { captureStart, office, writeCapture } from "./support/captures";
-import { startServer } from "./support/server";
+import { serverIsDown, startServer } from "./support/server";
 
 const visit = launchForFile();
-const serverIsDown = /ERR_CONNECTION|ERR_EMPTY_RESPONSE|ERR_QUIC|WebSocket connection|Failed to establish/;
 
 test("a browser without WebTransport falls back to the WebSocket", async () => {
   const visitor = await visit(await startServer(["open", writeCapture(office)]), {

@@ -24,7 +24,9 @@ import { remember } from "./state/remember";
 import { Steering } from "./state/steering";
 import { Store } from "./state/store";
 import { Teamwork } from "./state/teamwork";
+import { Tour } from "./state/tour";
 import { Travel } from "./state/travel";
+import { Wall } from "./state/wall";
 import { TimelineFeed } from "./timeline/feed";
 import { fetchStretches } from "./timeline/stretches";
 import { TimelineView } from "./timeline/view";
@@ -36,6 +38,7 @@ const actions = new Actions(store, send);
 const steering = new Steering(store, send);
 const filtering = new Filtering(store, (command) => client.ask(command));
 const travel = new Travel(store, actions, steering, filtering);
+const wall = new Wall(store, actions, travel);
 const preferences = new Preferences(store);
 const chime = new Chime(store, preferences);
 const teamwork = new Teamwork(store, send);
@@ -60,6 +63,7 @@ followAddress(store, {
   standAt: (time) => (time ? steering.standAt(secondOf(time)) : steering.goHome()),
   filter: (text) => filtering.apply(text),
 });
+wall.attachToPage();
 
 render(
   <PageContext.Provider
@@ -69,6 +73,8 @@ render(
       steering,
       filtering,
       travel,
+      tour: new Tour(),
+      wall,
       chime,
       preferences,
       teamwork,

@@ -26,6 +26,8 @@ export const withoutWebGL = ["--disable-3d-apis", "--disable-gpu"];
 interface Visit extends BrowserContextOptions {
   transport?: "websocket" | "webtransport";
   fragment?: string;
+  /** They have not dismissed the tour. */
+  newcomer?: boolean;
   /** Runs before the page opens. */
   prepare?(visitor: Visitor): unknown;
   /** The console errors that the test provokes. Any other fails it, as does a CSP violation. */
@@ -42,7 +44,7 @@ export function launchForFile(
   });
   afterAll(() => browser?.close());
 
-  return async (server, { transport, fragment = "", prepare, expectedErrors, ...options } = {}) => {
+  return async (server, { transport, fragment = "", newcomer, prepare, expectedErrors, ...options } = {}) => {
     // Without motion the scene is drawn only when it changes, which spares a slow machine.
     const page = await browser.newPage({
       viewport: { width: 1280, height: 720 },
@@ -58,6 +60,10 @@ export function launchForFile(
         console.error(`CSP: ${event.violatedDirective}`),
       );
     });
+    if (!newcomer)
+      await page.addInitScript(() => {
+        if (location.host) localStorage.setItem("flowhall.tour-dismissed", "true");
+      });
     onTestFinished(async () => {
       await page.close();
       expect(errors.filter((error) => !expectedErrors?.test(error))).toEqual([]);

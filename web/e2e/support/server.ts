@@ -14,6 +14,10 @@ export interface Server {
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
+/** What a browser logs while it cannot reach its server. */
+export const serverIsDown =
+  /ERR_CONNECTION|ERR_EMPTY_RESPONSE|ERR_QUIC|WebSocket connection|Failed to establish/;
+
 /** Calls the server's API, with a body by POST. */
 export async function call({ url }: Server, route: string, body?: object) {
   const response = await fetch(new URL(`/api/v1/${route}`, url), {

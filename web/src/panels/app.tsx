@@ -14,6 +14,7 @@ import { Stage } from "./stage";
 import { Subtitles } from "./team/chat";
 import { TimeBar } from "./time/bar";
 import { TopBar } from "./top-bar";
+import { TourCard } from "./tour";
 
 export function App() {
   const page = usePage();
@@ -25,12 +26,14 @@ export function App() {
       class="app"
       data-scene={graphics ? "shown" : "none"}
       data-covered={store.sourcesOpen.value}
+      data-wall={store.wall.value}
       data-gap={store.clock.value?.gap}
       data-online={String(store.online.value)}
     >
       <TopBar />
       <Banners />
       {graphics ? <Stage graphics={graphics} /> : <Headline />}
+      {!graphics && <TourCard />}
       <Side />
       {store.sourcesOpen.value && <SourcesPage />}
       <TimeBar />

@@ -5,6 +5,7 @@ import { counted } from "../format/units";
 import { reasonOf } from "../format/words";
 import { usePage } from "./context";
 import { Broadcast, CompanyStrip, IncomingCall } from "./team/strips";
+import { WallPause } from "./wall";
 
 /** What nobody may miss, for as long as it lasts. */
 export function Banners() {
@@ -30,6 +31,7 @@ export function Banners() {
           </button>
         </Banner>
       )}
+      <WallPause />
       <MapErrors />
       <DeskBanners />
       <Broadcast />

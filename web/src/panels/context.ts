@@ -14,7 +14,9 @@ import type { Preferences } from "../state/preferences";
 import type { Steering } from "../state/steering";
 import type { Store } from "../state/store";
 import type { Teamwork } from "../state/teamwork";
+import type { Tour } from "../state/tour";
 import type { Travel } from "../state/travel";
+import type { Wall } from "../state/wall";
 import type { TimelineFeed } from "../timeline/feed";
 import type { TimelineView } from "../timeline/view";
 
@@ -24,6 +26,8 @@ export interface Page {
   steering: Steering;
   filtering: Filtering;
   travel: Travel;
+  tour: Tour;
+  wall: Wall;
   chime: Chime;
   preferences: Preferences;
   teamwork: Teamwork;

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { boundKeys, walkingKeys } from "../state/bindings";
 import { type Command, keyName } from "./commands/command";
-import { groups } from "./commands/registry";
+import { commands, groups } from "./commands/registry";
 import { usePage } from "./context";
 
 type Line = [keys: string[], effect: string];
@@ -71,7 +71,8 @@ function sectionsOf(withScene: boolean): [title: string, lines: Line[]][] {
 }
 
 export function Help() {
-  const { store, actions, graphics } = usePage();
+  const page = usePage();
+  const { store, actions, graphics } = page;
   const dialog = useRef<HTMLDialogElement>(null);
   const open = store.helpOpen.value;
   useLayoutEffect(() => (open ? dialog.current?.showModal() : dialog.current?.close()), [open]);
@@ -80,8 +81,14 @@ export function Help() {
     <dialog class="help" ref={dialog} aria-label="Keys" onClose={() => actions.showHelp(false)}>
       <header>
         <h2 class="grow">Keys</h2>
+        <button type="button" onClick={() => commands.tour.run(page)}>
+          Take the tour
+        </button>
+        <button type="button" onClick={() => page.wall.start()}>
+          Wall mode
+        </button>
         <button type="button" onClick={() => [actions.showHelp(false), actions.showDialog("settings")]}>
-          Change them
+          Change the keys
         </button>
         <button type="button" autofocus onClick={() => actions.showHelp(false)}>
           Close <kbd>Esc</kbd>

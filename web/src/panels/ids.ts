@@ -11,6 +11,7 @@ export const ids = {
   chat: "chat-box",
   team: "team-list",
   plan: "plan",
+  tour: "tour-next",
 } as const;
 
 export function focusOn(id: string): void {

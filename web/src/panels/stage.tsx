@@ -9,6 +9,7 @@ import { Headline } from "./headline";
 import { Legend } from "./legend";
 import { Plan } from "./plan";
 import { Subtitles } from "./team/chat";
+import { TourCard } from "./tour";
 
 /** The scene, and the panels that lie over it. */
 export function Stage({ graphics }: { graphics: Graphics }) {
@@ -20,7 +21,7 @@ export function Stage({ graphics }: { graphics: Graphics }) {
     if (!backdrop.current || !labels.current) return;
     backdrop.current.append(graphics.renderer.domElement);
     const overlays = () =>
-      document.querySelectorAll(".stage > :not(.stage-foot), .legend, .subtitles > *, .messages > *");
+      document.querySelectorAll(".stage > :not(.stage-foot), .legend, .tour, .subtitles > *, .messages > *");
     new RoomScene(graphics, { labels: labels.current, overlays }, store, actions);
   }, [graphics, store, actions]);
 
@@ -52,6 +53,7 @@ export function Stage({ graphics }: { graphics: Graphics }) {
         </div>
         <div class="stage-foot">
           <Subtitles />
+          <TourCard />
           <Legend />
         </div>
         <Plan />

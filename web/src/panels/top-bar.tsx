@@ -7,6 +7,7 @@ import { usePage } from "./context";
 import { IconButton } from "./icon-button";
 import { PlaceLink } from "./place-link";
 import { Search } from "./search/search";
+import { WallCaption } from "./wall";
 
 export function TopBar() {
   const { store, actions } = usePage();
@@ -18,6 +19,7 @@ export function TopBar() {
         <span>Flowhall</span>
       </span>
       <Breadcrumb />
+      <WallCaption />
       <Search />
       <WhoIsHere />
       <GhostCount />
@@ -34,7 +36,12 @@ export function TopBar() {
         <HeartPulse class="narrow-only" />
         <span class="wide-only">Sources</span>
       </button>
-      <button type="button" aria-label="Keys" title="Keys" onClick={() => actions.showHelp(true)}>
+      <button
+        type="button"
+        aria-label="Keys"
+        title="Keys, the tour and wall mode"
+        onClick={() => actions.showHelp(true)}
+      >
         ?
       </button>
       <Me />

@@ -55,8 +55,8 @@ export interface Traveller {
 }
 
 /**
- * Keeps the address and the place equal, both ways. Each room or page is a step in the browser's history.
- * Back and Forward leave the clock and the filter alone; a link sets them.
+ * Keeps the address and the place equal, both ways. Each room or page is a step in the browser's history,
+ * but for a wall's stops. Back and Forward leave the clock and the filter alone; a link sets them.
  */
 export function followAddress(store: Store, traveller: Traveller): void {
   const travels = signal(0);
@@ -96,7 +96,7 @@ export function followAddress(store: Store, traveller: Traveller): void {
       );
       const moved =
         room.value !== parseFragment(location.hash).room || sources !== namesSources(location.hash);
-      if (settled && moved) history.pushState(ownEntry, "", fragment);
+      if (settled && moved && store.wall.peek() !== "touring") history.pushState(ownEntry, "", fragment);
       else if (fragment !== location.hash || history.state !== ownEntry)
         history.replaceState(ownEntry, "", fragment);
     }

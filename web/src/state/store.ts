@@ -134,6 +134,7 @@ export class Store {
   /** The page of source health lies over the room. */
   readonly sourcesOpen = signal(false);
   readonly helpOpen = signal(false);
+  readonly wall = signal<"off" | "touring" | "paused">("off");
   /** The latest notice; a new one replaces it. */
   readonly notice = signal<{ text: string } | null>(null);
 
@@ -173,6 +174,12 @@ export class Store {
   /** The objects that the filter does not dim. */
   readonly picked = computed(
     () => new Map([...this.objects.value].filter(([, { entity }]) => !(entity.flags & Flag.dimmed))),
+  );
+  /** The few that have a rank, the busiest first. */
+  readonly leaders = computed(() => [...this.objects.value.values()].filter(({ rank }) => rank !== null));
+  /** The latest alerts that are open and not muted. */
+  readonly ringing = computed(() =>
+    this.alerts.value.latest.filter(({ state, muted }) => state === "open" && !muted),
   );
   readonly anyEstimated = computed(() => [...this.objects.value.values()].some(({ estimated }) => estimated));
   readonly selected = computed(() => {

@@ -34,7 +34,7 @@ export function AlertCount() {
 /** The newest open alerts. Each is one click from its room at its time. */
 export function OpenAlerts() {
   const { store, travel } = usePage();
-  const open = store.alerts.value.latest.filter(({ state, muted }) => state === "open" && !muted);
+  const open = store.ringing.value;
   return (
     <div class="open-alerts" role="log" aria-label="Open alerts">
       {open.slice(0, maxNamed).map(({ id, link, raised }) => (

@@ -1,15 +1,16 @@
 import type { Page } from "../context";
-import { focusInSide, ids } from "../ids";
+import { focusInSide, focusOn, ids } from "../ids";
 import { positionId } from "../position";
 import type { Commands } from "./command";
 
 /** Escape ends the innermost thing that is going on. */
-function stepBack({ store, actions, plan, teamwork, video }: Page): unknown {
+function stepBack({ store, actions, plan, teamwork, video, wall }: Page): unknown {
   if (store.sourcesOpen.value) return actions.showSources(false);
   if (store.drawer.value) return actions.closeDrawer();
   if (plan.large.value) return plan.toggleLarge();
   if (store.pointing.value) return teamwork.togglePointing();
   if (video && video.progress.value !== null) return video.cancel();
+  if (store.wall.value !== "off") return wall.leave();
   return store.ride.value ? actions.ride() : actions.exit();
 }
 
@@ -54,6 +55,25 @@ export const places = {
     keys: ["h"],
     anywhere: true,
     run: ({ store, actions }) => actions.showSources(!store.sourcesOpen.value),
+  },
+  wall: {
+    title: "Wall mode: tour the busiest and the alerting rooms",
+    also: "kiosk display",
+    keys: ["shift+w"],
+    anywhere: true,
+    run: ({ store, wall }) => (store.wall.value === "off" ? wall.start() : wall.leave()),
+  },
+  tour: {
+    title: "Take the tour",
+    also: "introduction welcome",
+    keys: [],
+    run: ({ actions, tour, wall }) => {
+      wall.leave();
+      actions.showHelp(false);
+      actions.showSources(false);
+      tour.start();
+      setTimeout(() => focusOn(ids.tour));
+    },
   },
   help: {
     title: "List the keys",

@@ -1,0 +1,58 @@
+import { expect, test } from "vitest";
+import { launchForFile, withoutWebGL } from "./support/browser";
+import { captureStart, office, writeCapture } from "./support/captures";
+import { serverIsDown, startServer } from "./support/server";
+
+const visit = launchForFile(withoutWebGL);
+
+test("the tour shows a newcomer around, stays dismissed, and can be called up again", async () => {
+  const visitor = await visit(await startServer(["open", writeCapture(office)]), { newcomer: true });
+  const { page } = visitor;
+  await visitor.replayEnds();
+  await visitor.button("Enter the busiest").click();
+  await visitor.isIn("subnet/10.1.0.0/24");
+  await visitor.button("Next").click();
+  await visitor.button("Try the search").click();
+  await page.locator("#search-box:focus").waitFor();
+  await visitor.button("Next").click();
+  await visitor.button("Go back a minute").click();
+  await visitor.standsAt(captureStart);
+  await visitor.button("Next").click();
+  await visitor.button("List the alerts").click();
+  await visitor.sees(".drawer", "No sweep");
+  await visitor.button("Done").click();
+
+  await page.reload();
+  await visitor.isIn("subnet/10.1.0.0/24");
+  expect(await page.locator(".tour").count()).toBe(0);
+  await visitor.press("?");
+  await visitor.button("Take the tour").click();
+  await page.locator(".tour :focus").waitFor();
+  await visitor.press("Escape");
+  await page.locator(".tour").waitFor({ state: "detached" });
+  expect(visitor.place.room).toBe("subnet/10.1.0.0/24");
+});
+
+test("a wall starts from its address, outlives its server, and yields to any key", async () => {
+  const command = ["open", writeCapture(office)];
+  const server = await startServer(command);
+  const url = new URL(`${server.url}&wall`);
+  const visitor = await visit({ url }, { newcomer: true, expectedErrors: serverIsDown });
+  const { page } = visitor;
+  await visitor.sees(".wall-caption", "The whole network");
+  expect(await page.locator("#search-box:visible, .tour").count()).toBe(0);
+
+  await server.stop("SIGTERM");
+  await visitor.sees(".badge", "STALE");
+  await startServer(command, { port: server.url.port, data: server.data });
+  await visitor.sees(".wall-caption", "The whole network");
+
+  await visitor.press("Shift");
+  await visitor.sees(".banner", "The wall is paused");
+  await page.locator("#search-box").waitFor();
+  await visitor.press("Escape");
+  await expect.poll(() => page.url()).not.toContain("wall");
+  await visitor.press("Shift+W");
+  await visitor.sees(".wall-caption", "The whole network");
+  expect(page.url()).toContain("?wall");
+});
