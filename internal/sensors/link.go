@@ -53,14 +53,15 @@ type link struct {
 }
 
 // dial fails for what waiting would not mend, such as a wrong password. A broker
-// that is away is tried until the link is closed.
-func dial(settings config.NATS, client string, voice Voice) (l *link, err error) {
+// that is away is tried until the link is closed. Answers come on subjects under inbox.
+func dial(settings config.NATS, client, inbox string, voice Voice) (l *link, err error) {
 	l = &link{settings: settings, voice: voice}
 	l.connection, l.endIt = context.WithCancelCause(context.Background())
 	options, err := l.options(client)
 	if err != nil {
 		return nil, err
 	}
+	options.InboxPrefix = inbox
 	if l.conn, err = options.Connect(); err != nil && !isRefusal(err) {
 		l.complain(err)
 		options.RetryOnFailedConnect = true

@@ -45,7 +45,7 @@ type Receiver struct {
 
 // Receive connects to the broker, unless that is away.
 func Receive(settings config.NATS, voice Voice) (*Receiver, error) {
-	l, err := dial(settings, "flowhall serve", voice)
+	l, err := dial(settings, "flowhall serve", "_INBOX", voice)
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,9 @@ func Open(data string, settings config.Sensor, broker config.NATS, voice Voice) 
 	if s.folder, err = openFolder(data); err != nil {
 		return nil, err
 	}
-	if s.link, err = dial(broker, "flowhall sensor "+identity{settings.Site, s.folder.ID}.String(), voice); err != nil {
+	// With an inbox of its site's own, a sensor need not be allowed to hear servers' messages.
+	client, inbox := "flowhall sensor "+identity{settings.Site, s.folder.ID}.String(), "_INBOX_"+tokenOf(settings.Site)
+	if s.link, err = dial(broker, client, inbox, voice); err != nil {
 		s.folder.close()
 		return nil, err
 	}

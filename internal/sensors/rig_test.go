@@ -1,0 +1,224 @@
+package sensors
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"net"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/flowhall/flowhall/ingest"
+	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/config"
+	"github.com/flowhall/flowhall/internal/replay"
+)
+
+// A rig is a real broker on loopback, and all that its clients say.
+type rig struct {
+	*testing.T
+	options  *server.Options
+	broker   *server.Server
+	settings config.NATS
+
+	mu   sync.Mutex
+	said strings.Builder
+}
+
+func newRig(t *testing.T, options *server.Options) *rig {
+	t.Parallel()
+	options.Host, options.Port, options.NoSigs = "127.0.0.1", -1, true
+	options.JetStream, options.StoreDir, options.JetStreamMaxStore, options.JetStreamMaxMemory = true, t.TempDir(), 100<<20, 10<<20
+	r := &rig{T: t, options: options, settings: config.Defaults().NATS}
+	r.startBroker()
+	t.Cleanup(r.stopBroker)
+	r.options.Port, r.settings.URL = r.broker.Addr().(*net.TCPAddr).Port, "nats://"+r.broker.Addr().String()
+	return r
+}
+
+func (r *rig) startBroker() {
+	var err error
+	r.broker, err = server.NewServer(r.options.Clone())
+	must(r, err)
+	if r.broker.Start(); !r.broker.ReadyForConnections(time.Minute) {
+		r.Fatal("the broker does not start")
+	}
+}
+
+func (r *rig) stopBroker() {
+	r.broker.Shutdown()
+	r.broker.WaitForShutdown()
+}
+
+func (r *rig) voice() Voice {
+	say := func(message string) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.said.WriteString(message + "\n")
+	}
+	return Voice{say, say}
+}
+
+func (r *rig) words() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.said.String()
+}
+
+func (r *rig) eventually(what string, holds func() bool) {
+	r.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			r.Fatalf("it never came about that %s:\n%s", what, r.words())
+		}
+	}
+}
+
+// background runs work until the returned function is called, or the test ends.
+func (r *rig) background(work func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(r.Context())
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	stop = func() { cancel(); running.Wait() }
+	r.Cleanup(stop)
+	return stop
+}
+
+func (r *rig) receive(log *memoryLog, sites ...string) (*Receiver, func()) {
+	settings := r.settings
+	settings.Sites = sites
+	receiver, err := Receive(settings, r.voice())
+	must(r, err)
+	return receiver, r.background(func(ctx context.Context) {
+		defer receiver.Close()
+		receiver.Run(ctx, log)
+	})
+}
+
+func (r *rig) openSensor(data, site string) *Sensor {
+	r.Helper()
+	sensor, err := Open(data, config.Sensor{Site: site, SpoolSize: testSpoolSize}, r.settings, r.voice())
+	must(r, err)
+	return sensor
+}
+
+// send publishes a file of some seconds with 1,000 packets each.
+func (r *rig) send(data, site string, seconds int) {
+	r.Helper()
+	sensor := r.openSensor(data, site)
+	defer sensor.Close()
+	ctx, cancel := context.WithTimeout(r.Context(), time.Minute)
+	defer cancel()
+	if err := sensor.Send(ctx, &oldFile{left: seconds}, "0"); err != nil {
+		r.Fatalf("%v:\n%s", err, r.words())
+	}
+}
+
+func (r *rig) follow(data string) (feed handFeed, stop func()) {
+	sensor, feed := r.openSensor(data, "oslo"), make(handFeed)
+	return feed, r.background(func(ctx context.Context) {
+		defer sensor.Close()
+		if err := sensor.Follow(ctx, []ingest.Feed{feed}); err != nil {
+			r.Error(err)
+		}
+	})
+}
+
+type oldFile struct{ second, left int }
+
+func (f *oldFile) Next() (*flow.Batch, error) {
+	if f.second, f.left = f.second+1, f.left-1; f.left < 0 {
+		return nil, io.EOF
+	}
+	return batchAt(someSecond+int64(f.second), 1000, false), nil
+}
+
+// A handFeed delivers what it is sent, and has a fault.
+type handFeed chan *flow.Batch
+
+func (f handFeed) Run(ctx context.Context, deliver func(*flow.Batch)) error {
+	for {
+		select {
+		case batch := <-f:
+			deliver(batch)
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (handFeed) Health() []ingest.Health {
+	return []ingest.Health{{Name: "eth0", Kind: "interface", Faults: []ingest.Fault{{Code: "ring_drops"}}}}
+}
+
+// A memoryLog is a Sink that counts all that it is given, also twice.
+type memoryLog struct {
+	mu      sync.Mutex
+	ledger  replay.Ledger
+	packets map[string]int // by site
+	fullAt  int            // if not 0, it fails at a Batch once it has that many of oslo's packets
+}
+
+var errFull = errors.New("no space left")
+
+func (*memoryLog) Prepare(*flow.Batch) {}
+
+func (l *memoryLog) Round(_ context.Context, gather func(int64) ([]*flow.Batch, replay.Bookmark)) (replay.Ledger, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	isFull := func() bool { return l.fullAt > 0 && l.packets["oslo"] >= l.fullAt }
+	if isFull() {
+		return replay.Ledger{}, errFull
+	} else if l.packets == nil {
+		l.packets = map[string]int{}
+	}
+	batches, bookmark := gather(time.Now().Unix() - 1)
+	for _, batch := range batches {
+		l.ledger.Sensors.Advance(batch)
+		if l.packets[batch.Site] += len(batch.Records); isFull() {
+			return replay.Ledger{}, errFull
+		}
+	}
+	if bookmark.Message != 0 {
+		l.ledger.Bookmark = bookmark
+	}
+	return replay.Ledger{Sensors: maps.Clone(l.ledger.Sensors), Bookmark: l.ledger.Bookmark}, nil
+}
+
+func (l *memoryLog) count(site string) int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.packets[site]
+}
+
+// awaitAll waits until a log has come to the stream's end, and checks its packets.
+func (r *rig) awaitAll(receiver *Receiver, log *memoryLog, want map[string]int) {
+	r.Helper()
+	r.eventually("the whole stream is counted", func() bool {
+		stream, err := receiver.link.js.Stream(r.Context(), streamName)
+		if err != nil {
+			return false
+		}
+		state := stream.CachedInfo().State
+		log.mu.Lock()
+		defer log.mu.Unlock()
+		return log.ledger.Bookmark == receiver.bookmarkOf(state.LastSeq, state.LastTime)
+	})
+	for site, packets := range want {
+		if got := log.count(site); got != packets {
+			r.Errorf("%s has %d packets, want %d", site, got, packets)
+		}
+	}
+}
+
+func (r *rig) awaitHealth(receiver *Receiver, words ...string) {
+	r.Helper()
+	for _, word := range words {
+		r.eventually("health shows "+word, func() bool { return strings.Contains(digestOf(receiver.Health()), word) })
+	}
+}
