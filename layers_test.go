@@ -58,3 +58,10 @@ func TestImportsFollowThePathOfTheData(t *testing.T) {
 		}
 	}
 }
+
+func TestTheBinaryHoldsOnlyTheBrokersClient(t *testing.T) {
+	listing, err := exec.Command("go", "list", "-deps", "./cmd/flowhall").Output()
+	if packages := string(listing); err != nil || !strings.Contains(packages, "nats-io/nats.go") || strings.Contains(packages, "nats-server") {
+		t.Errorf("it depends on (%v):\n%s", err, packages)
+	}
+}

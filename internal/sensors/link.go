@@ -70,6 +70,9 @@ func dial(settings config.NATS, client, inbox string, voice Voice) (l *link, err
 	if err == nil {
 		l.js, err = jetstream.New(l.conn)
 	}
+	if isOfTLS(err) {
+		err = fmt.Errorf("%w; check --nats-ca, and whether it wants --nats-cert", err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to the broker at %s: %s", l.name, l.describe(err))
 	}
@@ -121,9 +124,13 @@ func isRefusal(err error) bool {
 	if network, ok := errors.AsType[net.Error](err); ok && network.Timeout() {
 		return false
 	}
-	refusals := []error{nats.ErrAuthorization, nats.ErrAuthExpired, nats.ErrAuthRevoked, nats.ErrTLS, nats.ErrSecureConnWanted, nats.ErrSecureConnRequired}
-	return errors.As(err, new(*tls.CertificateVerificationError)) ||
-		slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) })
+	refusals := []error{nats.ErrAuthorization, nats.ErrAuthExpired, nats.ErrAuthRevoked, nats.ErrSecureConnWanted, nats.ErrSecureConnRequired}
+	return isOfTLS(err) || slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) })
+}
+
+func isOfTLS(err error) bool {
+	alert, _ := errors.AsType[*net.OpError](err)
+	return alert != nil && alert.Op == "remote error" || errors.Is(err, nats.ErrTLS) || errors.As(err, new(*tls.CertificateVerificationError))
 }
 
 func (l *link) close() { l.conn.Close() }

@@ -102,7 +102,7 @@ func TestTLSBothWays(t *testing.T) {
 	r := newRig(t, &server.Options{TLSConfig: secure, TLSTimeout: 30})
 	r.settings.URL, r.settings.CA, r.settings.Cert = strings.Replace(r.settings.URL, "nats", "tls", 1), brokers, clients
 	r.refuses(func(s *config.NATS) { s.CA = "" }, "unknown authority")
-	r.refuses(func(s *config.NATS) { s.Cert = "" }, "certificate required")
+	r.refuses(func(s *config.NATS) { s.Cert = "" }, "--nats-cert")
 	r.refuses(func(s *config.NATS) { s.Key = brokers }, "nats.cert: ")
 	r.refuses(func(s *config.NATS) { s.CA += ".missing" }, "nats.ca: ")
 	r.works()

@@ -5,8 +5,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 
 	"github.com/flowhall/flowhall/internal/config"
 )
@@ -39,15 +41,25 @@ func TestServersDivideSitesAndAFileCountsOnceWhateverTheMessageLimit(t *testing.
 	r.awaitAll(northern, north, map[string]int{"oslo": 6000, "Tromsø": 1000, "rome": 2000})
 }
 
-func TestAFaultOfTheLogHoldsBackAndAcknowledgesNothingMore(t *testing.T) {
-	r, log := newRig(t, &server.Options{}), &memoryLog{fullAt: 3000}
+func TestAFaultOfTheLogHoldsBackAndAcknowledgesNothing(t *testing.T) {
+	r, log := newRig(t, &server.Options{}), &memoryLog{fullAt: 1000}
 	r.send(t.TempDir(), "oslo", 8)
+	watcher, err := nats.Connect(r.settings.URL)
+	must(t, err)
+	defer watcher.Close()
+	acks, err := watcher.SubscribeSync("$JS.ACK.>")
+	must(t, err, watcher.Flush())
 	receiver, _ := r.receive(log)
 	r.awaitHealth(receiver, "!held_back")
+	must(t, receiver.link.conn.Flush(), watcher.Flush())
+	early, _, _ := acks.Pending()
 	log.mu.Lock()
 	log.fullAt = 0
 	log.mu.Unlock()
 	r.awaitAll(receiver, log, map[string]int{"oslo": 8000})
+	if _, err := acks.NextMsg(time.Minute); err != nil || early > 0 {
+		t.Errorf("%d acknowledgements came during the fault, and after it: %v", early, err)
+	}
 	r.eventually("all is acknowledged", func() bool {
 		stream, err := receiver.link.stream(t.Context())
 		must(t, err)

@@ -74,7 +74,7 @@ func (l *link) createStream(ctx context.Context) (jetstream.Stream, error) {
 		case errors.Is(err, jetstream.ErrStreamNameAlreadyInUse):
 			return l.js.Stream(ctx, streamName)
 		case code == codeNotClustered && wanted.Replicas > 1:
-			wanted.Replicas = 1
+			wanted.Replicas, wanted.MaxBytes = 1, int64(l.settings.StreamSize)
 		case lacksSpace(err) && wanted.MaxBytes/2 >= minStreamBytes:
 			wanted.MaxBytes /= 2
 		case code == codeNoPeers:
