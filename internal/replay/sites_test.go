@@ -48,6 +48,18 @@ func TestHistoryKeepsSitesApart(t *testing.T) {
 		}
 	}
 
+	for text, want := range map[string]string{"site lab": "192.0.2.1", "host 192.168.1.5 and site lab": "192.0.2.1", "host 192.0.2.1 and site lab": "192.168.1.5"} {
+		picker, err := filter.Parse(text)
+		must(t, err)
+		scan, err := archive.Scan(t.Context(), utc(epoch), utc(epoch+1000), func(problem string) { t.Error(problem) })
+		must(t, err)
+		r, err := query.Run(t.Context(), scan, archive.Knowledge(utc(epoch+1000)).Directory(), query.Options{By: query.ByPeer, Filter: picker})
+		scan.Close()
+		if must(t, err); len(r.Rows) != 1 || r.Rows[0].Key != want || r.Rows[0].Bytes != 210 {
+			t.Errorf("the peers of %s are %+v", text, r.Rows)
+		}
+	}
+
 	for text, want := range map[string]string{
 		"laptop": "[laptop@annex]", "192.168.1.5": "[laptop@annex scope@lab 192.168.1.5@ 192.168.1.5@shop]", "site shop": "[192.168.1.0/24@shop]",
 	} {

@@ -15,7 +15,9 @@ export function Headline() {
     <section class="headline">
       <div class="headline-name">
         <h1>{summary.title}</h1>
-        <p class="muted">{[summary.detail, members].filter(Boolean).join(" · ")}</p>
+        <p class="muted">
+          {[summary.detail, summary.site && `site ${summary.site}`, members].filter(Boolean).join(" · ")}
+        </p>
       </div>
       <p class="headline-rate">
         {gap ? "–" : about(summary.estimated) + digits}{" "}
