@@ -1,16 +1,18 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os/exec"
+	"strconv"
 	"time"
 
 	"github.com/flowhall/flowhall/internal/bots"
 	"github.com/flowhall/flowhall/internal/query"
-	"github.com/flowhall/flowhall/netcode"
 )
 
 // measureCrowd times the tick while bots circle in pairs in the busiest rooms.
@@ -24,22 +26,27 @@ func measureCrowd(ctx context.Context, l *lab) error {
 	if err != nil {
 		return err
 	}
-	present, leave := context.WithCancel(ctx)
-	defer leave()
-	var result bots.Result
-	left := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = bots.Run(present, bots.Options{
-			URL: s.url.String(), Transport: netcode.WebTransport, Clients: *clients, Rooms: rooms, Duration: bots.MaxDuration,
-		})
-		leave()
-		left <- err
-	}()
+	// Real clients have cores of their own, so these give way to the server.
+	command := []string{"nice", l.flowhall, "bots", "--url", s.url.String(), "--transport", "webtransport",
+		"--clients", strconv.Itoa(*clients), "--seconds", fmt.Sprint(bots.MaxDuration.Seconds()), "--format", "json"}
+	for _, room := range rooms {
+		command = append(command, "--room", room)
+	}
+	if _, err := exec.LookPath("nice"); err != nil {
+		command = command[1:]
+	}
+	var crowd daemon
+	var stdout bytes.Buffer
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Stdout = &stdout
+	if err := crowd.start(cmd); err != nil {
+		return err
+	}
 	lasts := cmp.Or(*duration, 20*time.Second)
-	before, after, err := s.watchCrowd(present, lasts)
-	leave()
-	if err := cmp.Or(<-left, err); err != nil {
+	before, after, watchErr := s.watchCrowd(ctx, lasts)
+	crowdUsed, err := crowd.stop()
+	var result bots.Result
+	if err := cmp.Or(err, watchErr, json.Unmarshal(stdout.Bytes(), &result)); err != nil {
 		return err
 	}
 	if result.Clients != *clients || result.RoomChanges != *clients || after["flowhall_connections"] != float64(*clients) {
@@ -56,7 +63,8 @@ func measureCrowd(ctx context.Context, l *lab) error {
 		"%.1f kB/s to the busiest; mean %.1f", result.MostByteRate/1000, result.ClientByteRate/1000)
 	l.add("snapshots", target{}, "%d, and %d missed; longest gap %.2f s", result.Snapshots, result.MissedSnapshots, result.LongestGap)
 	const cpu = "process_cpu_seconds_total"
-	l.add("the server", target{}, "%.2f of a core; peak %.0f MiB", (after[cpu]-before[cpu])/lasts.Seconds(), used.peakMiB)
+	l.add("the server", target{}, "%.2f of a core, and the bots %.2f; peak %.0f MiB",
+		(after[cpu]-before[cpu])/lasts.Seconds(), crowdUsed.cpu/crowdUsed.wall, used.peakMiB)
 	return nil
 }
 

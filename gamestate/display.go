@@ -57,7 +57,7 @@ type identity struct {
 // current reports whether the display will do for this tick. A new one, and one
 // that lacks what a visitor asked for, does not wait for its turn.
 func (d *display) current() bool {
-	return d.edition > 0 && d.requests == d.scene.requests && (d.version == d.scene.stage.world.version() || !d.scene.hasTurn())
+	return d.edition > 0 && d.requests == d.scene.requests && (d.version == d.scene.stage.world.version() || d.scene.waiting)
 }
 
 func (d *display) objectWith(label view.LabelID) (hierarchy.ID, error) {

@@ -18,6 +18,7 @@ const siftBudget = 100_000
 type scene struct {
 	seating
 	haunting
+	turn
 	grouping
 	stage   *Stage
 	number  int // in the pool

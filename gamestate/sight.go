@@ -15,6 +15,18 @@ const (
 	objectRadius = 96
 )
 
+// Labels follow a camera that only drifts after this many Frames. Following each
+// small move took over a quarter of a crowded tick.
+const driftInterval = 8
+
+// isNear reports whether two cameras differ by less than about an object's size, and 3°.
+func isNear(a, b view.Camera) bool {
+	const turn = 65536 / 120
+	within := func(difference int16) bool { return difference > -turn && difference < turn }
+	return a.FieldOfView == b.FieldOfView && a.Aspect == b.Aspect &&
+		within(int16(a.Yaw-b.Yaw)) && within(a.Pitch-b.Pitch) && a.Eye.Distance(b.Eye) < objectRadius
+}
+
 // labelsInView returns the labels that a client may be sent: of its selection,
 // its rows, and the most prominent objects before its camera.
 func (d *display) labelsInView(camera view.Camera, rows []view.Slot, selected *view.Slot) []view.Label {

@@ -1,21 +1,62 @@
 package gamestate
 
-const (
-	// A World changes once a second. Bringing 250 rooms up to it at once takes
-	// several ticks' time, so beyond roomsPerTurn they take turns.
-	roomsPerTurn = 8
-	// maxTurns is under the ticks of a second, so that no room misses one.
-	maxTurns = 18
+import (
+	"cmp"
+	"slices"
 )
 
-// turns say which rooms may catch up with the World. At first all may.
-type turns struct{ current, others int }
+// A World changes once a second. Bringing 250 rooms up to it takes some 90 ms, so in
+// a crowd they take turns, those first that have waited longest.
+const (
+	// fewRooms never wait.
+	fewRooms = 8
+	// A turn does at most this part of the work of all rooms, or one room.
+	turnsForAll = 14
+	// flowsPerRoom take as long to look at as an empty room takes.
+	flowsPerRoom = 600
+)
 
-// NextTurn lets the next of a crowded Stage's rooms catch up with the World. Once
-// it has been called, it must be in every tick.
-func (s *Stage) NextTurn() {
-	others := min((len(s.scenes)-1)/roomsPerTurn, maxTurns-1)
-	s.turns = turns{(s.turns.current + 1) % (others + 1), others}
+// turns are a Stage's.
+type turns struct {
+	count   int
+	version version // of the World at the last
+	rested  bool    // no room had the last
 }
 
-func (s *scene) hasTurn() bool { return s.number%(s.stage.turns.others+1) == s.stage.turns.current }
+// A turn is a scene's place in the queue.
+type turn struct {
+	waiting  bool
+	lastTurn int
+}
+
+// NextTurn chooses the rooms that catch up with the World in this tick. Once it has
+// been called, it must be in every tick.
+func (s *Stage) NextTurn() {
+	version, work := s.world.version(), 0
+	var behind []*scene
+	for _, scene := range s.scenes {
+		work += scene.work()
+		if scene.waiting = len(s.scenes) > fewRooms && scene.plain.version != version; scene.waiting {
+			behind = append(behind, scene)
+		}
+	}
+	// A tick that has stepped the World has done its share.
+	if s.turns = (turns{s.turns.count + 1, version, version != s.turns.version && !s.turns.rested}); s.turns.rested {
+		return
+	}
+	slices.SortFunc(behind, func(a, b *scene) int { return cmp.Or(a.lastTurn-b.lastTurn, a.number-b.number) })
+	budget := max(work/turnsForAll, fewRooms*flowsPerRoom)
+	for i, scene := range behind {
+		if budget -= scene.work(); budget < 0 && i > 0 {
+			break
+		}
+		scene.turn = turn{lastTurn: s.turns.count}
+	}
+}
+
+func (s *scene) work() int {
+	if s.summary == nil {
+		return flowsPerRoom
+	}
+	return flowsPerRoom + int(s.summary.Connections)
+}

@@ -8,7 +8,10 @@ import (
 )
 
 func TestRoomsTakeTurnsOnlyInACrowd(t *testing.T) {
-	for _, c := range []struct{ rooms, ticks, mostInATick int }{{roomsPerTurn, 1, roomsPerTurn}, {20, 3, 7}, {250, maxTurns, 14}} {
+	for _, c := range []struct{ rooms, ticks, ticksPerStep, mostInATick int }{
+		{fewRooms, 1, 20, fewRooms}, {20, 4, 20, fewRooms}, {250, 16, 20, 17},
+		{250, 30, 1, 17}, // however often the World changes, no room starves
+	} {
 		f := newFixture(t, c.rooms)
 		stale := map[*Visitor]*view.Subject{}
 		for host := range c.rooms {
@@ -16,7 +19,9 @@ func TestRoomsTakeTurnsOnlyInACrowd(t *testing.T) {
 			stale[v] = f.Frame(v).Summary
 		}
 		for tick := range c.ticks {
-			f.world.Step(Tick(101 + tick)) // however often the World changes, no room starves
+			if tick%c.ticksPerStep == 0 {
+				f.world.Step(Tick(101 + tick))
+			}
 			f.NextTurn()
 			before := len(stale)
 			for v, summary := range stale {

@@ -39,6 +39,8 @@ type Visitor struct {
 	edition       int
 	fitted        version
 	looked, chose bool
+	labelled      view.Camera
+	labelsAge     int
 	rosterChanges int
 	rosterAge     int
 }
@@ -69,9 +71,8 @@ func (v *Visitor) Look(input view.Input) {
 	if pose := input.Pose(); v.pose == nil || pose != *v.pose {
 		v.pose, v.scene.avatars = &pose, nil
 	}
-	if input.Camera != v.camera || !slices.Equal(input.Rows, v.rows) {
-		v.camera, v.rows, v.looked = input.Camera, input.Rows, true
-	}
+	v.looked = v.looked || !isNear(input.Camera, v.labelled) || !slices.Equal(input.Rows, v.rows)
+	v.camera, v.rows = input.Camera, input.Rows
 }
 
 func (v *Visitor) arrive(destination *scene, selected selection) {
@@ -117,8 +118,8 @@ func (v *Visitor) frame(online int) view.Frame {
 			f.Selection = selection
 		}
 	}
-	if changed || v.looked {
-		f.Labels = shown.labelsInView(v.camera, v.rows, f.Selection.Slot)
+	if v.labelsAge++; changed || v.looked || v.labelsAge >= driftInterval && v.camera != v.labelled {
+		f.Labels, v.labelled, v.labelsAge = shown.labelsInView(v.camera, v.rows, f.Selection.Slot), v.camera, 0
 	}
 	v.edition, v.chose, v.looked = shown.edition, false, false
 

@@ -47,6 +47,7 @@ type Client struct {
 	err          error
 	changed      chan struct{} // closed and replaced after each message
 	state        State
+	stale        bool // its Entities are copied only for whoever looks
 	room         delta.Receiver
 	input        wire.Input
 	lastSnapshot time.Time
@@ -117,7 +118,7 @@ func (c *Client) Look(input view.Input) error {
 func (c *Client) State() State {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	state := c.state
+	state := *c.current()
 	state.Labels = maps.Clone(state.Labels)
 	return state
 }
@@ -127,7 +128,7 @@ func (c *Client) State() State {
 func (c *Client) Wait(ctx context.Context, holds func(*State) bool) error {
 	for {
 		c.mu.Lock()
-		held, changed, err := holds(&c.state), c.changed, c.err
+		held, changed, err := holds(c.current()), c.changed, c.err
 		c.mu.Unlock()
 		if held {
 			return nil
@@ -141,6 +142,16 @@ func (c *Client) Wait(ctx context.Context, holds func(*State) bool) error {
 			return ctx.Err()
 		}
 	}
+}
+
+func (c *Client) current() *State {
+	if c.stale && c.state.Room != nil && c.state.Room.Visit == c.room.Visit {
+		c.state.Entities = c.room.Slots
+	} else if c.stale {
+		c.state.Entities = [view.Slots]view.Entity{}
+	}
+	c.stale = false
+	return &c.state
 }
 
 func (c *Client) nextInput() []byte {
@@ -180,10 +191,7 @@ func (c *Client) take(message []byte) (ack []byte, err error) {
 	default:
 		err = c.takeUpdate(message)
 	}
-	c.state.Entities = [view.Slots]view.Entity{}
-	if c.state.Room != nil && c.state.Room.Visit == c.room.Visit {
-		c.state.Entities = c.room.Slots
-	}
+	c.stale = true
 	close(c.changed)
 	c.changed = make(chan struct{})
 	return ack, err

@@ -23,6 +23,7 @@ type frameWriter struct {
 	conn      Conn
 	sent      view.Update
 	cached    *simplelru.LRU[view.LabelID, struct{}] // mirrors the client's labels
+	inView    []view.Label                           // of the last Frame; most Frames share them
 	strings   wire.Strings
 	snapshots delta.Sender
 	buffer    []byte
@@ -93,7 +94,10 @@ func (w *frameWriter) writeChat(lines []view.ChatLine) error {
 }
 
 func (w *frameWriter) writeStrings(inView []view.Label) error {
-	w.strings = wire.Strings{}
+	if len(inView) > 0 && len(inView) == len(w.inView) && &inView[0] == &w.inView[0] {
+		return nil
+	}
+	w.strings, w.inView = wire.Strings{}, inView
 	for _, label := range inView {
 		if _, known := w.cached.Get(label.ID); !known {
 			w.cached.Add(label.ID, struct{}{})

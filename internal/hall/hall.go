@@ -10,6 +10,7 @@ import (
 	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/maps"
+	"github.com/flowhall/flowhall/netcode"
 )
 
 const tickInterval = 50 * time.Millisecond
@@ -33,6 +34,12 @@ type arrival struct {
 	refusal        error
 }
 
+// An addressed Frame waits for the end of its tick.
+type addressed struct {
+	session *netcode.Session
+	frame   view.Frame
+}
+
 // A hall belongs to the goroutine that runs it; others only send arrivals.
 type hall struct {
 	house    *House
@@ -43,6 +50,7 @@ type hall struct {
 	stage  *gamestate.Stage
 	plan   *maps.Plan
 	guests []*guest
+	unsent []addressed
 
 	// Of a private hall.
 	review uint32
@@ -156,6 +164,7 @@ func (h *hall) welcome(a arrival) {
 		replies = append(replies, replyTo(a.command, cmp.Or(a.refusal, err)))
 	}
 	h.showFrame(g, true, replies)
+	h.sendFrames()
 }
 
 func (h *hall) tick(now time.Time) {
@@ -171,6 +180,17 @@ func (h *hall) tick(now time.Time) {
 		}
 	}
 	h.guests = stayed
+	h.sendFrames()
+}
+
+// sendFrames wakes the clients' writers only once all Frames are made, since
+// hundreds of them would otherwise compete with the tick for the cores.
+func (h *hall) sendFrames() {
+	for i := range h.unsent {
+		h.unsent[i].session.Show(h.unsent[i].frame)
+	}
+	clear(h.unsent)
+	h.unsent = h.unsent[:0]
 }
 
 // serve takes a guest's input and one command, and shows them a Frame. It
@@ -261,5 +281,5 @@ func (h *hall) showFrame(g *guest, commanded bool, replies []view.Reply) {
 	frame.Welcome, frame.Replies, frame.Map = &g.welcome, replies, h.house.mapStatus.Load()
 	frame.Clock, frame.Recording, frame.Sources = h.clock, h.recording, h.house.sources.Load()
 	frame.Motion = g.motion.update(g.visitor, frame.Room.Visit, h.show, time.Now())
-	g.session.Show(frame)
+	h.unsent = append(h.unsent, addressed{g.session, frame})
 }

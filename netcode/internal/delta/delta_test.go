@@ -69,6 +69,7 @@ func (p *pair) enterFullRoom() {
 // mutate removes, replaces or edits some slots. Edits draw on few values, so
 // that fields often return to what they were.
 func (p *pair) mutate(n int) {
+	p.frame.Scenery = slices.Clone(p.frame.Scenery)
 	for range n {
 		switch entity := &p.frame.Scenery[p.rng.IntN(len(p.frame.Scenery))]; {
 		case p.rng.IntN(10) == 0:
@@ -160,6 +161,7 @@ func TestUnchangedSlotsCostNothing(t *testing.T) {
 	if sent := p.sender.sequence - before; sent != 100/heartbeatTicks {
 		t.Errorf("%d empty snapshots in 100 ticks", sent)
 	}
+	p.frame.Scenery = slices.Clone(p.frame.Scenery)
 	p.frame.Scenery[7].Colour++
 	if changes := p.tick(); len(changes) != 1 || changes[0].Len() != 4 {
 		t.Errorf("one new colour took %+v", changes)
@@ -188,6 +190,7 @@ func TestNearChangesGoFirstAndNothingStarves(t *testing.T) {
 	}
 	var lastSent [view.FirstPerson]int
 	for tick := range 200 {
+		p.frame.Scenery = slices.Clone(p.frame.Scenery)
 		for i := range p.frame.Scenery {
 			p.frame.Scenery[i].Bytes++
 			p.frame.Scenery[i].In++

@@ -32,9 +32,13 @@ const (
 type Sender struct {
 	slots    [view.Slots]slotState
 	visit    uint16
-	sequence uint32 // of the last snapshot
-	heard    uint32 // the newest ack, or where whole slots were last ordered
-	quiet    int    // ticks since the last snapshot
+	sequence uint32   // of the last snapshot
+	heard    uint32   // the newest ack, or where whole slots were last ordered
+	quiet    int      // ticks since the last snapshot
+	ack      wire.Ack // the last
+	// settled is the last Frame's scenery, if none of that is due. Most Frames share it,
+	// and comparing it again took a third of a writer's time.
+	settled  []view.Entity
 	due      []dueChange
 	snapshot wire.Snapshot
 }
@@ -54,27 +58,27 @@ type dueChange struct {
 
 // Acknowledge learns which snapshots the client applied, and which it missed.
 func (s *Sender) Acknowledge(ack wire.Ack) {
-	if ack.Newest > s.sequence {
+	if ack.Newest > s.sequence || ack == s.ack {
 		return
 	}
-	s.heard = max(s.heard, ack.Newest)
+	s.ack, s.heard = ack, max(s.heard, ack.Newest)
 	for i := range s.slots {
 		switch slot := &s.slots[i]; {
 		case slot.unacked == 0 || slot.carrier > ack.Newest:
 		case ack.Covers(slot.carrier):
 			slot.unacked, slot.lost = 0, false
 		default:
-			slot.lost = true
+			slot.lost, s.settled = true, nil
 		}
 	}
 }
 
 // Append appends this tick's snapshot of the frame to b, or nothing if none is
-// due. It is never longer than wire.MaxDatagram.
+// due. It is never longer than wire.MaxDatagram. The frame must not change later.
 func (s *Sender) Append(b []byte, frame *view.Frame) []byte {
 	entered := frame.Room.Visit != s.visit
 	if entered {
-		s.visit, s.slots = frame.Room.Visit, [view.Slots]slotState{}
+		s.visit, s.slots, s.settled = frame.Room.Visit, [view.Slots]slotState{}, nil
 	}
 	if s.sequence-s.heard >= maxUnacknowledged {
 		s.resendWhole()
@@ -94,7 +98,7 @@ func (s *Sender) Append(b []byte, frame *view.Frame) []byte {
 func (s *Sender) Sequence() uint32 { return s.sequence }
 
 func (s *Sender) resendWhole() {
-	s.heard = s.sequence
+	s.heard, s.settled = s.sequence, nil
 	for i := range s.slots {
 		if slot := &s.slots[i]; slot.unacked != 0 || slot.sent.Kind != view.None {
 			slot.unacked |= wire.Reset
@@ -106,7 +110,11 @@ func (s *Sender) resendWhole() {
 // collect lists the slots that need sending, most urgent first.
 func (s *Sender) collect(frame *view.Frame) {
 	s.due = s.due[:0]
-	for i := range s.slots {
+	first := 0
+	if len(s.settled) > 0 && len(s.settled) == len(frame.Scenery) && &s.settled[0] == &frame.Scenery[0] {
+		first = int(view.FirstPerson)
+	}
+	for i := first; i < len(s.slots); i++ {
 		slot, entity := &s.slots[i], frame.Entity(view.Slot(i))
 		if entity == slot.sent && !slot.lost {
 			slot.waited = 0
@@ -118,6 +126,9 @@ func (s *Sender) collect(frame *view.Frame) {
 		}
 		change := wire.Change{Slot: view.Slot(i), Mask: mask, Entity: entity}
 		s.due = append(s.due, dueChange{change, priority(&change, frame.Eye, slot.waited)})
+	}
+	if s.settled = nil; len(s.due) == 0 || s.due[0].Slot >= view.FirstPerson {
+		s.settled = frame.Scenery
 	}
 	slices.SortStableFunc(s.due, func(a, b dueChange) int { return cmp.Compare(b.priority, a.priority) })
 }
