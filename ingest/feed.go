@@ -22,7 +22,7 @@ type Feed interface {
 // Health says how far one source can be trusted. Counts are since the start.
 type Health struct {
 	Name     string    `json:"name"` // "eth0", or an exporter's address
-	Kind     string    `json:"kind"` // "interface", "stream", "collector", "netflow5", "netflow9", "ipfix" or "sflow5"
+	Kind     string    `json:"kind"` // "interface", "stream", "collector", "netflow5", "netflow9", "ipfix", "sflow5", "sensor" or "broker"
 	LastSeen time.Time `json:"last_seen,omitzero"`
 
 	Frames  uint64  `json:"frames"`  // captured frames, or datagrams received

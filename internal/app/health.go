@@ -43,7 +43,7 @@ func (a *app) watchHealth(ctx context.Context, house *hall.House) {
 
 func (a *app) summary() view.Sources {
 	if len(a.feeds) == 0 && a.broker == nil {
-		return view.Sources{Waiting: "This server has no source of traffic.\nStart it with --interface eth0 to capture, or with --collect :2055 to take NetFlow, IPFIX and sFlow."}
+		return view.Sources{Waiting: "This server has no source of traffic.\nStart it with --interface eth0 to capture, with --collect :2055 to take NetFlow, IPFIX and sFlow, or with --nats URL to take sensors."}
 	}
 	return summarise(a.health())
 }

@@ -1675,9 +1675,9 @@ components:
          clock_skew, sequence_gaps, drops, undecodable, duplicates, faults]
       properties:
         name: {type: string}
-        kind: {type: string, enum: [interface, stream, collector, netflow5, netflow9, ipfix, sflow5]}
+        kind: {type: string, enum: [interface, stream, collector, netflow5, netflow9, ipfix, sflow5, sensor, broker]}
         last_seen: {$ref: "#/components/schemas/Time"}
-        frames: {type: integer, description: Frames captured or datagrams received}
+        frames: {type: integer, description: "Frames captured, datagrams received, or a broker's messages"}
         records: {type: integer, description: Flow records and samples decoded}
         packets: {type: integer, description: "Of the traffic counted, with sampling applied"}
         bytes: {$ref: "#/components/schemas/Count"}

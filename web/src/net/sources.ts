@@ -8,7 +8,7 @@ export interface Fault {
   incomplete?: boolean;
 }
 
-/** An interface, a stream, a collecting socket or an exporter. Its counts are since the server started. */
+/** An interface, a stream, a collecting socket, an exporter, a sensor or the broker. */
 export interface Source {
   name: string;
   kind: string;

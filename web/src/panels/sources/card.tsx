@@ -12,14 +12,25 @@ const kinds = new Map([
   ["netflow9", "NetFlow v9 exporter"],
   ["ipfix", "IPFIX exporter"],
   ["sflow5", "sFlow exporter"],
+  ["sensor", "Sensor"],
+  ["broker", "NATS broker"],
 ]);
+
+const frameNames = new Map([
+  ["interface", "Frames"],
+  ["stream", "Frames"],
+  ["sensor", "Frames"],
+  ["broker", "Messages"],
+]);
+
+/** Its traffic is that of its exporters or sensors, and a 0 would deny it. */
+const onlyCarries = ({ kind }: Source) => kind === "collector" || kind === "broker";
 
 export function SourceCard({ source }: { source: Source }) {
   const zone = usePage().store.zone.value;
   const { text, look, icon: Icon } = verdictOf(source);
   const seen = source.last_seen ? secondOf(source.last_seen) : null;
-  // A socket's traffic is that of its exporters, and a 0 here would deny it.
-  const socket = source.kind === "collector";
+  const carrier = onlyCarries(source);
   return (
     <li class="source-card" data-look={look}>
       <header>
@@ -31,7 +42,7 @@ export function SourceCard({ source }: { source: Source }) {
         <p class="seen muted">
           {seen === null ? "Never seen" : `Last seen ${zone.format(seen)} ${zone.parts(seen).zone}`}
         </p>
-        {!socket && <p class="rate">{about(source.sampling > 1) + bitRate(source.bit_rate)}</p>}
+        {!carrier && <p class="rate">{about(source.sampling > 1) + bitRate(source.bit_rate)}</p>}
       </header>
       <dl class="figures">
         {figuresOf(source).map(({ name, value, meaning, loss }) => (
@@ -44,7 +55,7 @@ export function SourceCard({ source }: { source: Source }) {
       <p class="basis">
         <span>
           <span class="muted">Sampling</span>{" "}
-          {source.sampling > 1 ? `1 in ${exact(source.sampling)}: ` : !socket && "none: "}
+          {source.sampling > 1 ? `1 in ${exact(source.sampling)}: ` : !carrier && "none: "}
           {source.sampling_origin}
         </span>
         <span>
@@ -66,8 +77,7 @@ export function SourceCard({ source }: { source: Source }) {
 }
 
 function figuresOf(source: Source): { name: string; value: string; meaning: string; loss?: boolean }[] {
-  const captures = source.kind === "interface" || source.kind === "stream";
-  const traffic = (text: string) => (source.kind === "collector" ? "–" : about(source.sampling > 1) + text);
+  const traffic = (text: string) => (onlyCarries(source) ? "–" : about(source.sampling > 1) + text);
   const skew = Math.round(source.clock_skew);
   const loss = (name: string, count: number, meaning: string) => ({
     name,
@@ -76,7 +86,7 @@ function figuresOf(source: Source): { name: string; value: string; meaning: stri
     loss: true,
   });
   return [
-    { name: captures ? "Frames" : "Datagrams", value: exact(source.frames), meaning: "Received" },
+    { name: frameNames.get(source.kind) ?? "Datagrams", value: exact(source.frames), meaning: "Received" },
     { name: "Records", value: exact(source.records), meaning: "Flow records and samples decoded" },
     { name: "Packets", value: traffic(exact(source.packets)), meaning: "Counted, with sampling applied" },
     {
