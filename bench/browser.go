@@ -34,7 +34,7 @@ func measureBrowser(ctx context.Context, l *lab) error {
 		return err
 	}
 	defer s.kill()
-	rooms, err := s.busiestRooms(ctx, touredRooms)
+	rooms, err := s.busiestRooms(ctx, min(touredRooms, max(*changes, 2)))
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (l *lab) tour(ctx context.Context, s *server, rooms []string) (page pageRea
 		return page, err
 	}
 	cmd := exec.CommandContext(ctx, "npm", "--prefix", filepath.Join(l.checkout, "web"), "run", "bench")
-	cmd.Env = append(os.Environ(), "BENCH_FILE="+file, "FLOWHALL_BINARY="+l.flowhall)
+	cmd.Env = append(os.Environ(), "NO_COLOR=1", "BENCH_FILE="+file, "FLOWHALL_BINARY="+l.flowhall)
 	if _, _, err := finish(cmd); err != nil {
 		return page, err
 	}

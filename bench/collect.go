@@ -16,6 +16,7 @@ type collection struct {
 	usage
 	received, lost int
 	megabytes      float64
+	folder         string
 }
 
 // millionsPerCPUSecond counts only the records that arrived.
@@ -34,13 +35,20 @@ func compareCollectors(ctx context.Context, l *lab) error {
 	}
 	var all [2][]collection
 	var lost [2]int
-	for range *runs {
+	var summaries usage
+	for run := range *runs {
 		for i, c := range []collector{{startCollecting, sumLog}, {startNfcapd, sumPeerFiles}} {
 			result, err := c.measure(ctx, l)
 			if err != nil {
 				return err
 			}
 			all[i], lost[i] = append(all[i], result), lost[i]+result.lost
+			// A server makes its summaries some seconds later, so a short run leaves most undone.
+			if i == 0 && run == 0 {
+				if _, summaries, err = execute(ctx, l.flowhall, "report", result.folder, "--top", "1"); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	medians := func(value func(collection) float64) (ours, theirs float64) {
@@ -48,6 +56,7 @@ func compareCollectors(ctx context.Context, l *lab) error {
 	}
 	ours, theirs := medians(collection.millionsPerCPUSecond)
 	l.add("records a CPU second", atLeast(ours, 1, " M"), "%.2f M, %.2f of nfcapd's %.2f", ours, ours/theirs, theirs)
+	l.add("with the summaries made too", target{}, "%.2f M", float64(all[0][0].received)/(all[0][0].cpu+summaries.cpu)/1e6)
 	l.add(fmt.Sprintf("lost at %d a second", *rate), target{"none", lost[0] == 0}, "%d in all runs; nfcapd %d", lost[0], lost[1])
 	ours, theirs = medians(func(c collection) float64 { return c.peakMiB })
 	l.add("peak memory", target{}, "%.0f MiB; nfcapd %.0f", ours, theirs)
@@ -99,7 +108,7 @@ func (c collector) measure(ctx context.Context, l *lab) (collection, error) {
 	if err == nil && got.exported >= sent.exported && got != sent {
 		err = fmt.Errorf("%s wrote %+v, want %+v", d.cmd, got, sent)
 	}
-	return collection{used, got.exported, sent.exported - got.exported, megabytes(folder)}, err
+	return collection{used, got.exported, sent.exported - got.exported, megabytes(folder), folder}, err
 }
 
 func freeUDPAddress() (string, error) {

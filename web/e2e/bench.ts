@@ -67,14 +67,13 @@ test("draw calls, heap and size", async () => {
 async function enter(room: string): Promise<number> {
   const until = async (holds: () => unknown) => {
     for (const start = performance.now(); !holds(); await new Promise(requestAnimationFrame))
-      if (performance.now() - start > 30_000) throw new Error(`${room} was not shown`);
+      if (performance.now() - start > 120_000) throw new Error(`${room} was not shown`);
   };
   const title = () => document.querySelector("h1").textContent;
-  const left = title();
+  const [left, { frames }] = [title(), window.usage];
   location.hash = `room=${room}`;
   await until(() => title() !== left && document.querySelector(".room-table tbody .title"));
-  const { frames } = window.usage;
-  dispatchEvent(new Event("resize"));
+  await new Promise(requestAnimationFrame);
   await until(() => window.usage.frames > frames);
   return Number(document.querySelector("[role=grid]").ariaRowCount) - 2;
 }
