@@ -108,10 +108,12 @@ func (d *display) put(r *hierarchy.Reading, known *[view.FirstArc]object) *view.
 	}
 	if current := (identity{r.ID, nameOf(directory, namesake), r.Opener, len(d.scene.sites) > 1 && d.plots == nil}); o.identity != current || kind == view.Others {
 		text := captionOf(directory, r, subject)
-		if kind == view.Others {
+		switch kind {
+		case view.Others:
 			text = othersCaption(r, subject)
-		} else if kind == view.Subnet {
+		case view.Subnet:
 			text = sitedCaption(text, siteOf(directory, r.ID), current.mingled)
+		default: // its room names its site
 		}
 		o = object{identity: current, named: text.named, label: stage.labels.of(r.ID, text)}
 	}

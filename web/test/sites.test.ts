@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { hostsOf } from "../src/desk/incidents/draft";
+import { bodyOf, draftOf, hostsOf } from "../src/desk/incidents/draft";
 import { filterOn, refOf } from "../src/format/filters";
+import type { Zone } from "../src/format/time";
 import { Kind, type Point } from "../src/protocol/entity";
 import type { Plot } from "../src/protocol/update";
 import { signsOf, yardsOf } from "../src/scene/plots";
@@ -16,6 +17,14 @@ test("an address keeps its site in incidents, filters and refs", () => {
     "subnet/10.1.0.0/16@bf9cf968",
     "host/10.0.0.5",
   ]);
+});
+
+test("a site's name may have spaces in an incident's hosts", () => {
+  const draft = draftOf({ range: {} }, { name: "UTC" } as Zone);
+  const typed = { hosts: "10.0.0.5@New York 2 10.0.0.6 fd00::1@lab, 10.1.0.0/16" };
+  expect(bodyOf({ ...draft, typed })).toMatchObject({
+    hosts: ["10.0.0.5@New York 2", "10.0.0.6", "fd00::1@lab", "10.1.0.0/16"],
+  });
 });
 
 test("a yard hugs the subnets on its plot, and an empty plot has none", () => {

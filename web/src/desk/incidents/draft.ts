@@ -45,7 +45,9 @@ export const rangeOf = ({ from, to }: Pick<Incident, "from" | "to">) => ({
 export const rangeWords = ({ from, to }: Pick<Incident, "from" | "to">, zone: Zone): string =>
   to ? zone.formatRange(secondOf(from), secondOf(to)) : `Since ${zone.format(secondOf(from))}`;
 
-const hostsIn = (text: string) => text.split(/[\s,]+/).filter(Boolean);
+/** A site's name may have spaces, so it runs to a comma or the next address. */
+const hostsIn = (text: string): string[] =>
+  text.match(/[^\s,@]*@[^\s,]*(?: (?!\d+(?:\.\d+){3}|[^\s,]*:)[^\s,]+)*|[^\s,]+/g) ?? [];
 
 /** A change names only what was edited, so that it undoes nothing that others did meanwhile. */
 export function bodyOf({ id, zone, range, first, typed }: Draft): object {
