@@ -112,7 +112,7 @@ func (t *Tree) creditEnds(table *table, first, second place, in, out Counter, cu
 func (t *Tree) credit(table *table, at place, in, out Counter, from viewpoint, current bool) {
 	n := &table.nodes[at]
 	seenNow := n.lastSeen == t.now
-	if n.young && !(seenNow && current) {
+	if n.young && (!seenNow || !current) {
 		if n.lastSeen+RateWindow > t.now && n.total != (Split{}) {
 			*t.beginSecond(n, n.lastSeen) = n.total
 		}

@@ -2,10 +2,11 @@
 # Writes to a file the licences of all that a release holds: Go, the modules that
 # are linked on any system, and the packages of the browser client.
 set -euo pipefail
+shopt -s nocaseglob
 
 show() {
   local name=$1 folder=$2 found=
-  for file in "$folder"/{LICEN[CS]E,licen[cs]e,COPYING,NOTICE,PATENTS}*; do
+  for file in "$folder"/{LICEN[CS]E,COPYING,NOTICE,PATENTS}*; do
     [ -f "$file" ] || continue
     printf '==== %s (%s)\n\n%s\n\n' "$name" "${file##*/}" "$(cat "$file")"
     found=yes

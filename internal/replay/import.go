@@ -103,10 +103,11 @@ func (im *Importer) record(ctx context.Context, source ingest.Source, d *draft) 
 		tasks <- task{done: p}
 	}
 	close(tasks)
-	if err := helpers.Wait(); d.err == nil {
-		return err
+	err := helpers.Wait()
+	if d.err != nil {
+		err = nil // it only says that reading was stopped
 	}
-	return nil
+	return err
 }
 
 // read copies a source's Batches into parcels, and waits for some to return.
