@@ -105,6 +105,9 @@ func (h hold) extended(traffic Counter, export *flow.Export, spread, now int64) 
 
 // scaled returns amount × part / whole, for a part that is not above the whole.
 func scaled(amount uint64, part, whole int64) uint64 {
+	if part == 0 {
+		return 0
+	}
 	high, low := bits.Mul64(amount, uint64(part))
 	quotient, _ := bits.Div64(high, low, uint64(whole))
 	return quotient
@@ -121,7 +124,24 @@ func (t *Tree) setHold(f place, part int, h hold) {
 		flows.due.bringForward(f, h.until)
 	}
 	*current = h
-	t.eachAncestor(&flows.nodes[f], func(r ref, from viewpoint) { t.tables[r.level].held.at(r.place).count(in, out, from) })
+	t.holdAbove(&flows.nodes[f], in, out)
+}
+
+// holdAbove changes the rates that a flow's ancestors hold.
+func (t *Tree) holdAbove(f *node, in, out Counter) {
+	ends := t.hostsOf(f)
+	t.tables[Host].holdInEnds(f.parents[0], f.parents[1], in, out)
+	t.tables[Subnet].holdInEnds(ends[0].parents[0], ends[1].parents[0], in, out)
+	t.tables[Network].held.at(0).count(in, out, networkView(ends))
+}
+
+func (t *table) holdInEnds(first, second place, in, out Counter) {
+	if first == second {
+		t.held.at(first).count(in, out, enclosing)
+		return
+	}
+	t.held.at(first).count(in, out, asIs)
+	t.held.at(second).count(out, in, asIs)
 }
 
 // heldIn returns the sum of the rates that are held in a node.
@@ -153,20 +173,24 @@ func (t *Tree) orphanHolds(f place) {
 	if flows.holdEnds(f) == 0 {
 		return
 	}
-	for part, h := range flows.holds[f] {
-		if h.until != 0 {
-			var rate Split
-			rate[part] = h.rate
-			t.setHold(f, part, hold{})
-			t.addOrphan(h.until, networkView(t.hostsOf(&flows.nodes[f])).of(rate))
-		}
+	n, holds := &flows.nodes[f], &flows.holds[f]
+	from := networkView(t.hostsOf(n))
+	t.holdAbove(n, Counter{}.minus(holds[In].rate), Counter{}.minus(holds[Out].rate))
+	if holds[In].until != 0 {
+		t.addOrphan(holds[In].until, from.of(Split{In: holds[In].rate}))
+	}
+	if holds[Out].until != 0 {
+		t.addOrphan(holds[Out].until, from.of(Split{Out: holds[Out].rate}))
 	}
 }
 
 func (t *Tree) addOrphan(until int64, rate Split) {
 	sum := t.orphans[until]
+	if sum == nil {
+		sum = new(Split)
+		t.orphans[until] = sum
+	}
 	sum.add(rate)
-	t.orphans[until] = sum
 	t.tables[Network].held.at(0).add(rate)
 }
 
@@ -174,7 +198,7 @@ func (t *Tree) endOrphans() {
 	for until, rate := range t.orphans {
 		if until <= t.now {
 			delete(t.orphans, until)
-			t.tables[Network].held.at(0).subtract(rate)
+			t.tables[Network].held.at(0).subtract(*rate)
 		}
 	}
 }

@@ -142,7 +142,7 @@ func (t *Tree) addDropped(others *Reading, parent ref) {
 	}
 	if parent.level == Network {
 		for _, rate := range t.orphans {
-			others.Rate.scaled.add(enclosing.of(rate))
+			others.Rate.scaled.add(enclosing.of(*rate))
 		}
 	}
 }

@@ -44,10 +44,19 @@ func (b beside[T]) get(p place) (value T) {
 
 // at returns a pointer that holds until the next call.
 func (b *beside[T]) at(p place) *T {
-	if missing := int(p) + 1 - len(*b); missing > 0 {
-		*b = append(*b, make([]T, missing)...)
+	if int(p) >= len(*b) {
+		b.extend(int(p) + 1)
 	}
 	return &(*b)[p]
+}
+
+func (b *beside[T]) extend(length int) {
+	had := len(*b)
+	if length > cap(*b) {
+		*b = slices.Grow(*b, 2*length-had)
+	}
+	*b = (*b)[:length]
+	clear((*b)[had:])
 }
 
 // closeHoles returns values without those of dropped nodes.

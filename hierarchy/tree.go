@@ -37,7 +37,7 @@ type Tree struct {
 	directory *hosts.Directory
 	tables    [Flow + 1]table // by Level; the network's holds the root
 	recents   recents
-	orphans   map[int64]Split // the held rates of evicted flows, by when they end
+	orphans   map[int64]*Split // the held rates of evicted flows, by when they end
 	started   bool
 	now       int64
 
@@ -54,7 +54,7 @@ type Tree struct {
 
 // New returns an empty Tree that uses the default subnet rules.
 func New(limits Limits) *Tree {
-	t := &Tree{orphans: map[int64]Split{}, recents: newRecents(0), version: 1}
+	t := &Tree{orphans: map[int64]*Split{}, recents: newRecents(0), version: 1}
 	for level := range t.tables {
 		t.makeRoom(Level(level), 1)
 	}

@@ -17,7 +17,7 @@ type Encoder struct {
 	given []plainKey // in order of use; blank where a Batch repeats a new one
 	index hashing.Index
 
-	columns   recordColumns
+	columns   scratch
 	citations []byte
 	touched   uint32
 }

@@ -43,7 +43,7 @@ const (
 	columnFlags   = 42 // a byte
 	sideColumns   = 5
 
-	// Columns 48 to 59 are in exportColumns.
+	firstExportColumn = 48 // up to 59; see export_columns.go
 
 	columnAliasAddr = 54 // and 55, by side: 0, 4 or 16 bytes, as column 53 says
 

@@ -15,7 +15,7 @@ func (b *Batch) AppendBinary(dst []byte) ([]byte, error) {
 	if err := b.check(); err != nil {
 		return dst, fmt.Errorf("encode batch: %w", err)
 	}
-	columns := spareColumns.Get().(*recordColumns)
+	columns := spareColumns.Get().(*scratch)
 	defer spareColumns.Put(columns)
 	columns.reset()
 	for i := range b.Records {
@@ -24,10 +24,16 @@ func (b *Batch) AppendBinary(dst []byte) ([]byte, error) {
 	return b.appendColumns(dst, columns, nil), nil
 }
 
-var spareColumns = sync.Pool{New: func() any { return new(recordColumns) }}
+// scratch holds a Batch's columns while they are written side by side.
+type scratch struct {
+	recordColumns
+	exports usualColumns
+}
+
+var spareColumns = sync.Pool{New: func() any { return new(scratch) }}
 
 // appendColumns takes columns that have the keys to be written out.
-func (b *Batch) appendColumns(dst []byte, columns *recordColumns, citations []byte) []byte {
+func (b *Batch) appendColumns(dst []byte, columns *scratch, citations []byte) []byte {
 	w := columnWriter{data: append(dst, 0), countAt: len(dst)}
 	w.text(columnSite, b.Site)
 	w.text(columnSource, b.Source)
@@ -49,12 +55,12 @@ func (b *Batch) appendColumns(dst []byte, columns *recordColumns, citations []by
 	for i := range b.Records {
 		columns.addTraffic(&b.Records[i])
 	}
-	for i, data := range columns {
+	for i, data := range columns.recordColumns {
 		number := uint64(columnFamilies + i)
 		isAddress := number == columnAddr || number == columnAddr+1
 		w.column(number, data, isAddress && len(data) > 0 || !isZeros(data))
 	}
-	w.exports(b)
+	w.exports(b, &columns.exports)
 	w.column(columnCitations, citations, !isZeros(citations))
 	w.names(b.Names)
 	return w.data

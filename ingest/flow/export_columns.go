@@ -26,25 +26,17 @@ type exportColumn struct {
 	set    func(*Export, uint64)
 }
 
-// timeColumns hold how long each export ran (48), and how long before time it
-// ended (49). Column 48 is read into Start, which 49 then completes.
-func timeColumns(time int64) [2]exportColumn {
-	return [2]exportColumn{
-		{48, varying, MaxDuration - 1,
-			func(e *Export) uint64 { return uint64(e.End - e.Start) },
-			func(e *Export, v uint64) { e.Start = e.End - int64(v) }},
-		{49, varying, math.MaxUint64,
-			func(e *Export) uint64 { return zigzag(time - e.End) },
-			func(e *Export, v uint64) { e.End = time - unzigzag(v); e.Start += e.End - time }},
+// usualReaders read usualColumns: how long each export ran, how long before time it
+// ended, its sampling rate less one, and its interfaces. The first is read into
+// Start, which the second then completes.
+func usualReaders(time int64) [len(usualColumns{})]exportColumn {
+	return [...]exportColumn{
+		{number: firstExportColumn, limit: MaxDuration - 1, set: func(e *Export, v uint64) { e.Start = e.End - int64(v) }},
+		{number: firstExportColumn + 1, limit: math.MaxUint64, set: func(e *Export, v uint64) { e.End = time - unzigzag(v); e.Start += e.End - time }},
+		{number: firstExportColumn + 2, limit: math.MaxUint32, set: func(e *Export, v uint64) { e.Sampling = uint32(v) + 1 }},
+		{number: firstExportColumn + 3, limit: math.MaxUint32, set: func(e *Export, v uint64) { e.Interface[0] = uint32(v) }},
+		{number: firstExportColumn + 4, limit: math.MaxUint32, set: func(e *Export, v uint64) { e.Interface[1] = uint32(v) }},
 	}
-}
-
-var exportColumns = []exportColumn{
-	{50, varying, math.MaxUint32, // less one, so that unsampled records cost nothing
-		func(e *Export) uint64 { return uint64(e.Sampling - 1) },
-		func(e *Export, v uint64) { e.Sampling = uint32(v) + 1 }},
-	interfaceColumn(51, 0),
-	interfaceColumn(52, 1),
 }
 
 var aliasKindColumns = []exportColumn{
@@ -67,12 +59,6 @@ var aliasKinds = [4]netip.AddrPort{
 }
 
 func aliasKind(alias netip.AddrPort) uint64 { return uint64(min(alias.Addr().BitLen()/32, 2)) }
-
-func interfaceColumn(number uint64, side int) exportColumn {
-	return exportColumn{number, varying, math.MaxUint32,
-		func(e *Export) uint64 { return uint64(e.Interface[side]) },
-		func(e *Export, v uint64) { e.Interface[side] = uint32(v) }}
-}
 
 func aliasPortColumn(number uint64, side int) exportColumn {
 	return exportColumn{number, twoBytes, math.MaxUint16,
@@ -109,20 +95,34 @@ func (b *Batch) checkExports() error {
 
 func hasZone(alias netip.AddrPort) bool { return alias.Addr().Is6() && alias.Addr().Zone() != "" }
 
-func (w *columnWriter) exports(b *Batch) {
-	if len(b.Exports) == 0 {
-		return
+// usualColumns are those from 48 to 52, which nearly all exports fill, and so are
+// written in one pass.
+type usualColumns [5][]byte
+
+func (w *columnWriter) exports(b *Batch, usual *usualColumns) {
+	var aliased, flagged bool
+	for i := range usual {
+		usual[i] = usual[i][:0]
+	}
+	for i := range b.Exports {
+		e := &b.Exports[i]
+		for c, v := range [...]uint64{uint64(e.End - e.Start), zigzag(b.Time - e.End), uint64(e.Sampling - 1), uint64(e.Interface[0]), uint64(e.Interface[1])} {
+			for ; v >= 0x80; v >>= 7 {
+				usual[c] = append(usual[c], byte(v)|0x80)
+			}
+			usual[c] = append(usual[c], byte(v))
+		}
+		aliased, flagged = aliased || e.Alias != [2]netip.AddrPort{}, flagged || e.Denied || e.Duplicate
+	}
+	for i, data := range usual {
+		w.column(firstExportColumn+uint64(i), data, !isZeros(data))
 	}
 	write := func(columns []exportColumn) {
 		for i := range columns {
 			w.numbers(&columns[i], b.Exports)
 		}
 	}
-	times := timeColumns(b.Time)
-	write(times[:])
-	write(exportColumns)
-	// Few Batches have any of the rest, and one look spares them five.
-	if slices.ContainsFunc(b.Exports, func(e Export) bool { return e.Alias != [2]netip.AddrPort{} }) {
+	if aliased {
 		write(aliasKindColumns)
 		for side := range 2 {
 			start := len(w.data)
@@ -133,7 +133,9 @@ func (w *columnWriter) exports(b *Batch) {
 		}
 		write(aliasPortColumns)
 	}
-	write(flagColumns)
+	if flagged {
+		write(flagColumns)
+	}
 }
 
 func (w *columnWriter) numbers(column *exportColumn, exports []Export) {
@@ -188,8 +190,8 @@ func (c *columnSet) exports(b *Batch, count uint64) error {
 	for i := range b.Exports {
 		b.Exports[i] = Export{Start: b.Time, End: b.Time, Sampling: 1}
 	}
-	times := timeColumns(b.Time)
-	for _, columns := range [][]exportColumn{times[:], exportColumns, aliasKindColumns, aliasPortColumns, flagColumns} {
+	usual := usualReaders(b.Time)
+	for _, columns := range [][]exportColumn{usual[:], aliasKindColumns, aliasPortColumns, flagColumns} {
 		for i := range columns {
 			if err := c.numbers(&columns[i], b.Exports); err != nil {
 				return err

@@ -69,19 +69,20 @@ func (b *Builder) shed() {
 // Finish returns the Digest of what was added, with the names that a Directory
 // gives its hosts.
 func (b *Builder) Finish(directory *hosts.Directory) (head Head, body []byte) {
-	var numbers map[Host]uint32
+	var ends [][2]uint32
 	var sorted []Host
+	var fits bool
 	if !b.head.Crowded {
-		numbers, sorted = numberHosts(b.sums.flows)
+		ends, sorted, fits = numberHosts(b.sums.flows)
 	}
-	if numbers == nil {
+	if !fits {
 		b.shed()
-		numbers, sorted = numberHosts(b.sums.flows)
+		ends, sorted, _ = numberHosts(b.sums.flows)
 	}
 	head = b.head
 	for section, data := range [sections][]byte{
 		hostSection:   encodeHosts(sorted),
-		flowSection:   encodeFlows(b.sums.flows, numbers, head.First),
+		flowSection:   encodeFlows(b.sums.flows, ends, head.First),
 		nameSection:   encodeNames(sorted, b.told, directory),
 		filterSection: b.filter.shrunk(),
 	} {

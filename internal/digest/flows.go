@@ -19,7 +19,7 @@ const (
 	evidenceBit = 6 // two
 )
 
-func encodeFlows(flows []Flow, numbers map[Host]uint32, base int64) []byte {
+func encodeFlows(flows []Flow, ends [][2]uint32, base int64) []byte {
 	const usualRow = 24
 	b := make([]byte, 0, usualRow*len(flows))
 	for i := range flows {
@@ -28,8 +28,7 @@ func encodeFlows(flows []Flow, numbers map[Host]uint32, base int64) []byte {
 		if b = append(b, 0, 0); f.Sampled {
 			flags |= 1 << sampledBit
 		}
-		for side, addr := range f.Key.Addr {
-			number := numbers[Host{addr, f.Key.Site}]
+		for side, number := range ends[i] {
 			b, flags = binary.BigEndian.AppendUint16(b, uint16(number)), flags|uint8(number>>16)<<(highBit+side)
 		}
 		b = append(binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16(b, f.Key.Port[0]), f.Key.Port[1]), byte(f.Key.Protocol))

@@ -3,12 +3,12 @@ package digest
 import (
 	"cmp"
 	"encoding/binary"
-	"maps"
 	"net/netip"
 	"slices"
 	"sort"
 
 	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/hashing"
 )
 
 // A Host is an address at a site.
@@ -17,25 +17,45 @@ type Host struct {
 	Site flow.Site
 }
 
-// numberHosts returns the flows' hosts in order and the place of each, or nil if
-// they are more than maxHosts.
-func numberHosts(flows []Flow) (map[Host]uint32, []Host) {
-	numbers := make(map[Host]uint32, min(len(flows), maxHosts))
+// numberHosts returns the flows' hosts in order, and the places of each flow's ends
+// among them. It fails if they are more than maxHosts.
+func numberHosts(flows []Flow) (ends [][2]uint32, sorted []Host, ok bool) {
+	type numbered struct {
+		Host
+		met uint32 // how many were met before it
+	}
+	var met []numbered
+	var index hashing.Index
+	index.Reset(min(2*len(flows), maxHosts+2))
+	ends = make([][2]uint32, len(flows))
 	for i := range flows {
-		for _, addr := range flows[i].Key.Addr {
-			numbers[Host{addr, flows[i].Key.Site}] = 0
+		for side, addr := range flows[i].Key.Addr {
+			host := Host{addr, flows[i].Key.Site}
+			high, low := hashing.Halves(addr)
+			probe := index.Probe(uint32(hashing.Of(high, low, uint64(host.Site))))
+			at := index.Next(&probe)
+			for at >= 0 && met[at].Host != host {
+				at = index.Next(&probe)
+			}
+			if at < 0 {
+				at, met = len(met), append(met, numbered{host, uint32(len(met))})
+				index.Put(probe, at)
+			}
+			ends[i][side] = uint32(at)
 		}
-		if len(numbers) > maxHosts {
-			return nil, nil
+		if len(met) > maxHosts {
+			return nil, nil, false
 		}
 	}
-	sorted := slices.SortedFunc(maps.Keys(numbers), func(a, b Host) int {
-		return cmp.Or(cmp.Compare(a.Site, b.Site), a.Addr.Compare(b.Addr))
-	})
-	for i, host := range sorted {
-		numbers[host] = uint32(i)
+	slices.SortFunc(met, func(a, b numbered) int { return cmp.Or(cmp.Compare(a.Site, b.Site), a.Addr.Compare(b.Addr)) })
+	places, sorted := make([]uint32, len(met)), make([]Host, len(met))
+	for place, host := range met {
+		places[host.met], sorted[place] = uint32(place), host.Host
 	}
-	return numbers, sorted
+	for i, end := range ends {
+		ends[i] = [2]uint32{places[end[0]], places[end[1]]}
+	}
+	return ends, sorted, true
 }
 
 // A group is the sorted addresses of one family at one site.

@@ -1,17 +1,16 @@
 package digest
 
 import (
-	"hash/maphash"
 	"slices"
 
 	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/hashing"
 )
 
 // Sums adds up Flows by key. Its user bounds it with Shed.
 type Sums struct {
 	flows []Flow
-	slots []uint32 // 1 + an index of flows, or 0; at most half are used
-	seed  maphash.Seed
+	index hashing.Index
 }
 
 // Flows returns the sums in the order of their first parts, valid until Add.
@@ -19,14 +18,21 @@ func (s *Sums) Flows() []Flow { return s.flows }
 
 // Add adds f, which is later than all before it.
 func (s *Sums) Add(f *Flow) {
-	if 2*len(s.flows) >= len(s.slots) {
-		s.index(max(4*len(s.slots), 256))
+	if len(s.flows) >= s.index.Room() {
+		s.reindex(max(4*len(s.flows), 128))
 	}
-	if slot := s.slot(&f.Key); *slot != 0 {
-		s.flows[*slot-1].add(f)
-	} else {
-		s.flows = append(s.flows, *f)
-		*slot = uint32(len(s.flows))
+	for probe := s.index.Probe(hashKey(&f.Key)); ; {
+		if at := s.index.Next(&probe); at < 0 {
+			s.index.Put(probe, len(s.flows))
+			if len(s.flows) == cap(s.flows) { // append's small steps leave four times the garbage
+				s.flows = slices.Grow(s.flows, len(s.flows))
+			}
+			s.flows = append(s.flows, *f)
+			return
+		} else if s.flows[at].Key == f.Key {
+			s.flows[at].add(f)
+			return
+		}
 	}
 }
 
@@ -49,40 +55,24 @@ func (s *Sums) Shed(keep int, drop func(*Flow)) {
 		}
 	}
 	s.flows = kept
-	s.index(len(s.slots))
+	s.reindex(s.index.Room())
 }
 
 func (s *Sums) reset() {
 	s.flows = s.flows[:0]
-	clear(s.slots)
+	s.index.Reset(s.index.Room())
 }
 
-func (s *Sums) index(slots int) {
-	s.slots, s.seed = make([]uint32, slots), maphash.MakeSeed()
-	for i := range s.flows {
-		*s.slot(&s.flows[i].Key) = uint32(i + 1)
+func (s *Sums) reindex(room int) {
+	s.index.Reset(room)
+	for at := range s.flows {
+		s.index.Add(hashKey(&s.flows[at].Key), at)
 	}
 }
 
-// slot returns the slot that holds key, or the free one where it belongs.
-func (s *Sums) slot(key *flow.Key) *uint32 {
-	mask := uint64(len(s.slots) - 1)
-	for i := hashKey(s.seed, key); ; i++ {
-		if slot := &s.slots[i&mask]; *slot == 0 || s.flows[*slot-1].Key == *key {
-			return slot
-		}
-	}
-}
-
-func hashKey(seed maphash.Seed, key *flow.Key) uint64 {
-	// Without pointers or padding, it is hashed as plain memory.
-	return maphash.Comparable(seed, struct {
-		addr           [2][16]byte
-		port           [2]uint16
-		site           flow.Site
-		protocol, bits uint32
-	}{
-		[2][16]byte{key.Addr[0].As16(), key.Addr[1].As16()}, key.Port, key.Site,
-		uint32(key.Protocol), uint32(key.Addr[0].BitLen()<<8 | key.Addr[1].BitLen()),
-	})
+func hashKey(key *flow.Key) uint32 {
+	high0, low0 := hashing.Halves(key.Addr[0])
+	high1, low1 := hashing.Halves(key.Addr[1])
+	rest := uint64(key.Site)<<32 | uint64(key.Port[0])<<16 | uint64(key.Port[1])
+	return uint32(hashing.Of(high0, low0, rest) + hashing.Of(low1, high1, uint64(key.Protocol)))
 }

@@ -2,10 +2,10 @@ package export
 
 import (
 	"math"
-	"math/bits"
 	"net/netip"
 
 	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/hashing"
 )
 
 // A claim is the seconds, modulo 2^32, for which a point counts one direction.
@@ -124,6 +124,5 @@ func hashAddr(addr netip.Addr) uint64 {
 // mix folds the 128-bit product of two numbers, each offset by digits of pi so
 // that zeros do not cancel the other.
 func mix(a, b uint64) uint64 {
-	high, low := bits.Mul64(a^0x243f6a8885a308d3, b^0x13198a2e03707345)
-	return high ^ low
+	return hashing.Fold(a^0x243f6a8885a308d3, b^0x13198a2e03707345)
 }
