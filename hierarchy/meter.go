@@ -42,6 +42,13 @@ func (s *Split) add(other Split) {
 	}
 }
 
+func (s *Split) addScaled(other *Split, scale uint64) {
+	for part := range s {
+		s[part].Packets += other[part].Packets * scale
+		s[part].Bytes += other[part].Bytes * scale
+	}
+}
+
 func (s *Split) subtract(other Split) {
 	for part := range s {
 		s[part] = s[part].minus(other[part])

@@ -138,7 +138,9 @@ func (t *Tree) allBut(host ref, flows []rank) (total, rate Split) {
 func (t *Tree) addDropped(others *Reading, parent ref) {
 	if m := t.tables[parent.level].others.get(parent.place); m != nil {
 		others.Total.add(m.total)
-		others.Rate.scaled.add(t.meanOf(m.seconds(t.now)))
+		for _, traffic := range m.seconds(t.now) {
+			others.Rate.scaled.addScaled(traffic, t.meanScale())
+		}
 	}
 	if parent.level == Network {
 		for _, rate := range t.orphans {

@@ -1,7 +1,6 @@
 package hierarchy
 
 import (
-	"iter"
 	"net/netip"
 
 	"github.com/flowhall/flowhall/hosts"
@@ -50,22 +49,19 @@ func (t *Tree) Read(id, parent ID) (Reading, bool) {
 
 // rateOf returns a node's rate with what is held in it, in rateUnits.
 func (t *Tree) rateOf(r ref) Split {
-	rate := t.heldIn(r)
-	if n := t.node(r); n.lastSeen+RateWindow > t.now {
-		rate.add(t.meanOf(t.recents.of(n, t.now)))
+	rate, scale := t.heldIn(r), t.meanScale()
+	for _, traffic := range t.recents.of(t.node(r), t.now) {
+		rate.addScaled(traffic, scale)
 	}
 	return rate
 }
 
-// meanOf returns the rate of the window's seconds, in rateUnits.
-func (t *Tree) meanOf(seconds iter.Seq2[int64, *Split]) (rate Split) {
-	scale := uint64(rateUnits / min(RateWindow, t.now-t.root().firstSeen+1))
-	for _, traffic := range seconds {
-		for part, c := range traffic {
-			rate[part] = rate[part].Plus(Counter{c.Packets * scale, c.Bytes * scale})
-		}
+// meanScale turns the window's traffic into a rate.
+func (t *Tree) meanScale() uint64 {
+	if seen := t.now - t.root().firstSeen + 1; seen < RateWindow {
+		return uint64(rateUnits / seen)
 	}
-	return rate
+	return rateUnits / RateWindow
 }
 
 func (t *Tree) read(r, parent ref) Reading {
