@@ -37,13 +37,14 @@ func (l *Live) Run() error {
 				l.sync(waiting)
 				return l.stop()
 			}
-			if unsynced = true; e.synced != nil {
+			switch unsynced = true; {
+			case e.synced != nil:
 				waiting = append(waiting, e.synced)
-			} else if e.spent != nil {
+			case e.spent != nil:
 				l.spares.Put(e.spent)
-			} else if e.round != nil {
+			case e.round != nil:
 				l.endRound(e.round)
-			} else {
+			default:
 				l.write(e)
 			}
 			if len(l.queue) == 0 {

@@ -136,7 +136,7 @@ func checkForeign(b *flow.Batch, site string) error {
 		key := &b.Records[i].Key
 		if netip.AddrPortFrom(key.Addr[0], key.Port[0]).Compare(netip.AddrPortFrom(key.Addr[1], key.Port[1])) > 0 ||
 			b.Records[i].Opener.Evidence > flow.ByHandshake ||
-			len(b.Exports) > 0 && !(isTime(b.Exports[i].Start) && isTime(b.Exports[i].End)) {
+			len(b.Exports) > 0 && (!isTime(b.Exports[i].Start) || !isTime(b.Exports[i].End)) {
 			return fmt.Errorf("record %d is malformed", i)
 		}
 	}
