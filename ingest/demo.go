@@ -52,6 +52,9 @@ func (d *Demo) Next() (*flow.Batch, error) {
 	return d.frames.next(), nil
 }
 
+// SetCalm holds back the Demo's incidents, or lets their script go on.
+func (d *Demo) SetCalm(calm bool) { d.campus.Calm = calm }
+
 // DemoUplink is the speed of the Demo's link to the outside, in bits a second.
 const DemoUplink = campus.Uplink
 

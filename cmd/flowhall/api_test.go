@@ -50,7 +50,7 @@ func startCampus(t *testing.T) *campus {
 	branch := startCollector(t, "--data", branchData, "--config", writeFile(t, "flowhall.yaml", fmt.Appendf(nil,
 		"webhooks: [{name: edge, url: %q, secret: key, events: [none]}]\nblocking: {backend: webhook, webhook: edge, approvals: 1}", firewall.URL)))
 	branch.export()
-	c.process, c.branch = start(t, "demo", "--data", c.data), branch.process
+	c.process, c.branch = start(t, "demo", "--recent=0", "--data", c.data), branch.process
 	c.bystander, c.joined, c.contract = c.join(netcode.WebSocket), time.Now(), loadContract(c.process)
 	return c
 }

@@ -35,8 +35,9 @@ type Options struct {
 	config.Settings
 	Token          string
 	NoBrowser      bool
-	DemoPast       bool // the demo has recordings of earlier days
-	ReadExports    bool // captures hold flow exports
+	DemoPast       bool          // the demo has recordings of earlier days
+	DemoRecent     time.Duration // and of so long before its start
+	ReadExports    bool          // captures hold flow exports
 	Stdout, Stderr io.Writer
 }
 

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/flowhall/flowhall/gamestate"
@@ -13,13 +14,18 @@ import (
 
 const (
 	demoSeed = 1
-	// demoHistory is how many seconds have passed when the demo opens. With its past
-	// it is more, so that the sweep is under way and the uplink is filling.
-	demoHistory, demoHistoryWithPast = 60, 105
+	// demoLead is how many seconds of its script have passed when the demo opens. With
+	// its past it is more, so that the sweep is under way and the uplink is filling.
+	demoLead, demoLeadWithPast = 60, 105
+	// maxDemoRecent keeps the recent history clear of the last night's.
+	maxDemoRecent = time.Hour
 )
 
 // Demo records and shows the made-up campus until ctx ends.
 func Demo(ctx context.Context, o Options) error {
+	if o.DemoRecent < 0 || o.DemoRecent > maxDemoRecent {
+		return fmt.Errorf("--recent is %v, and must be from 0 to 1h", o.DemoRecent)
+	}
 	o.Uplink = cmp.Or(o.Uplink, ingest.DemoUplink)
 	o.Blocking.Backend = "dry-run" // its addresses are made up, so no firewall may hear of them
 	a, err := newApp(o, "demo")
@@ -35,32 +41,62 @@ func Demo(ctx context.Context, o Options) error {
 		return err
 	}
 
-	// A data folder that was used a moment ago has the history already.
-	history := int64(demoHistory)
-	if recorded := a.live.World().Now(); o.DemoPast {
-		history = demoHistoryWithPast
-		for batch := range ingest.DemoPast(demoSeed, time.Now()) {
-			if batch.Tick > recorded {
-				a.backfill(batch)
-			}
-		}
-	}
-	present := time.Now().Unix()
-	feed := newDemoFeed(max(present-history, a.live.World().Now()+1))
-	for ; feed.next.Tick < present-1; feed.advance() {
-		a.backfill(feed.next)
-	}
+	feed := a.recordDemoHistory(ctx)
 	feed.obey = a.obeyBlocks
 	a.source, a.feeds = "demo", []ingest.Feed{feed}
 	return a.run(ctx)
 }
 
-// backfill records a Batch of a time before the server started.
+// recordDemoHistory records what came before the present, as far as the data folder
+// lacks it, and returns the feed that carries on from there.
+func (a *app) recordDemoHistory(ctx context.Context) *demoFeed {
+	recorded := a.live.World().Now()
+	lead, calm := int64(demoLead), int64(0)
+	if a.DemoPast {
+		lead, calm = demoLeadWithPast, int64(a.DemoRecent.Seconds())
+	}
+	lastCalm := func() int64 { return time.Now().Unix() - lead - 1 }
+	feed := newDemoFeed(min(lastCalm(), max(lastCalm()-calm, recorded+1)))
+
+	// Making a second takes as long as recording it, so each has a goroutine.
+	made := make(chan *flow.Batch, 64)
+	keep := func(batch *flow.Batch) {
+		if batch.Tick > recorded {
+			made <- batch.Clone()
+		}
+	}
+	go func() {
+		defer close(made)
+		if a.DemoPast {
+			for batch := range ingest.DemoPast(demoSeed, time.Now()) {
+				keep(batch)
+			}
+		}
+		// The script starts by the clock, so a slow machine opens at the same point of it.
+		for ; feed.next.Tick < lastCalm() && ctx.Err() == nil; feed.advance() {
+			keep(feed.next)
+		}
+	}()
+	a.live.Backfill(func() {
+		for batch := range made {
+			a.backfill(batch)
+		}
+	})
+
+	feed.demo.SetCalm(false)
+	for ; (feed.next.Tick < time.Now().Unix()-1 || feed.next.Tick <= recorded) && ctx.Err() == nil; feed.advance() {
+		if feed.next.Tick > recorded {
+			a.backfill(feed.next.Clone())
+		}
+	}
+	return feed
+}
+
+// backfill records a Batch of a time before the server started, and keeps it.
 func (a *app) backfill(batch *flow.Batch) {
 	if batch.Tick > a.live.World().Now() {
 		a.live.Tick(batch.Tick)
 	}
-	batch = batch.Clone()
 	a.obeyBlocks(batch)
 	a.live.Step(0, gamestate.Traffic{Batch: batch})
 }
@@ -72,8 +108,10 @@ type demoFeed struct {
 	obey func(*flow.Batch) // takes out what is blocked
 }
 
+// newDemoFeed returns a feed whose script has not begun.
 func newDemoFeed(start int64) *demoFeed {
 	f := &demoFeed{demo: ingest.NewDemo(demoSeed, time.Unix(start, 0))}
+	f.demo.SetCalm(true)
 	f.advance()
 	return f
 }
@@ -83,7 +121,7 @@ func (f *demoFeed) advance() { f.next, _ = f.demo.Next() } // a Demo never fails
 func (f *demoFeed) Run(ctx context.Context, deliver func(*flow.Batch)) error {
 	for {
 		wait := time.Until(time.Unix(f.next.Tick+1, 0))
-		if wait < -demoHistory*time.Second { // the machine has slept
+		if wait < -demoLead*time.Second { // the machine has slept
 			f.demo = ingest.NewDemo(demoSeed, time.Now())
 			f.advance()
 			continue

@@ -13,7 +13,7 @@ const tab = ({ page }: Visitor, name: RegExp) => page.getByRole("radio", { name 
 const rateOf = async ({ page }: Visitor) => page.locator(".traffic tfoot td").first().textContent();
 
 test("three people find the scanner, block it and hand the incident on", async () => {
-  const server = await startServer(["demo", "--history"]);
+  const server = await startServer(["demo", "--history", "--recent=0"]);
   const ana = await visitWithScene(await asUser(server, "ana"), {
     permissions: ["clipboard-read", "clipboard-write"],
   });

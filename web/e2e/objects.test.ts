@@ -16,7 +16,7 @@ async function listsControls(visitor: Visitor): Promise<void> {
 }
 
 test("the carrier of the on-call key mutes a subnet, and the others and a replay see it", async () => {
-  const server = await startServer(["demo", "--history"]);
+  const server = await startServer(["demo", "--history", "--recent=0"]);
   const [kari, ola] = await Promise.all([
     // When a test closes a page, only over TCP does the server hear of it at once.
     asUser(server, "kari").then((own) => visit(own, { transport: "websocket" })),

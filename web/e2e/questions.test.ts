@@ -8,7 +8,7 @@ import type { Visitor } from "./support/visitor";
 /** A zone in which it is about noon, so that 03:10 is last night whenever the tests run. */
 const offset = new Date().getUTCHours() - 12;
 const timezoneId = `Etc/GMT${offset < 0 ? "" : "+"}${offset}`;
-const server = serveForFile(["demo", "--history"], { TZ: timezoneId });
+const server = serveForFile(["demo", "--history", "--recent=0"], { TZ: timezoneId });
 const visit = launchForFile(withoutWebGL);
 const [contractor, drop] = ["10.20.1.200", "247.9.0.66"];
 

@@ -14,9 +14,13 @@ import (
 // A Campus makes its traffic one second at a time. The same seed and start give
 // the same frames.
 type Campus struct {
+	// Calm holds the script where it is, so that there is everyday traffic only.
+	Calm bool
+
 	rng    *rand.Rand
 	start  time.Time
 	age    int           // seconds played
+	held   int           // of those, the calm ones
 	script func(*Campus) // adds each second's incidents
 
 	roles map[string]role
@@ -39,7 +43,6 @@ func New(seed uint64, start time.Time) *Campus {
 		start:  start,
 		roles:  map[string]role{},
 		hosts:  map[netip.Addr]*host{},
-		wire:   newWire(),
 		script: (*Campus).playIncidents,
 	}
 	for _, n := range networks {
@@ -66,7 +69,11 @@ func (c *Campus) Play(emit func(frame []byte, wireLength, copies int)) {
 		}
 	}
 	c.sessions = slices.DeleteFunc(c.sessions, func(s *session) bool { return !c.playSession(s) })
-	c.script(c)
+	if c.Calm {
+		c.held++
+	} else {
+		c.script(c)
+	}
 	c.age++
 }
 

@@ -114,6 +114,18 @@ func TestFloodComesAndGoesAndRepeats(t *testing.T) {
 	}
 }
 
+func TestCalmHoldsTheScriptBack(t *testing.T) {
+	c := New(1, noon)
+	c.Calm = true
+	if play(t, c, backupStart, 2); c.backup != nil {
+		t.Fatal("the backup began in the calm")
+	}
+	c.Calm = false
+	if play(t, c, backupStart+2, 1); c.backup == nil {
+		t.Error("the backup did not begin two seconds late")
+	}
+}
+
 func TestBackupFillsTheUplink(t *testing.T) {
 	c := New(1, noon)
 	outbound := func(at int) (bits float64) {

@@ -19,7 +19,7 @@ const (
 )
 
 func (c *Campus) playIncidents() {
-	now := c.age % scriptLength
+	now := (c.age - c.held) % scriptLength
 	if at := now - sweepStart; at >= 0 && at < sweepLength {
 		c.playSweep(at)
 	}

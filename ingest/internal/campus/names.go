@@ -41,8 +41,7 @@ func (c *Campus) askByName(s *session) {
 // sendWhole emits one packet with its payload.
 func (c *Campus) sendWhole(s *session, side int, payload []byte) {
 	headers, length := c.wire.frame(s.service.protocol, s.ends[side], s.ends[1-side], packet.PSH|packet.ACK, len(payload))
-	// gopacket pads short headers to the smallest frame.
-	c.wire.emit(slices.Concat(headers[:length-len(payload)], payload), length, 1)
+	c.wire.emit(slices.Concat(headers, payload), length, 1)
 	if s.leaves[side] {
 		c.outbound += length
 	}

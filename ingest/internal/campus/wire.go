@@ -1,13 +1,10 @@
 package campus
 
 import (
-	"net"
+	"encoding/binary"
 	"net/netip"
 
-	"github.com/google/gopacket"
 	"github.com/google/gopacket/layers"
-
-	"github.com/flowhall/flowhall/ingest/internal/packet"
 )
 
 type protocol = layers.IPProtocol
@@ -17,53 +14,47 @@ const (
 	udp = layers.IPProtocolUDP
 )
 
-// A wire writes the frames that a mirror of the link between two routers would
-// show. Checksums and sequence numbers are zero.
-type wire struct {
-	emit     func(frame []byte, wireLength, copies int)
-	buffer   gopacket.SerializeBuffer
-	ethernet layers.Ethernet
-	ipv4     layers.IPv4
-	ipv6     layers.IPv6
-	tcp      layers.TCP
-	udp      layers.UDP
-}
+const ethernetSize, minimumFrame, ipv4Size, ipv6Size, tcpSize, udpSize = 14, 60, 20, 40, 20, 8
 
-func newWire() wire {
-	return wire{
-		buffer:   gopacket.NewSerializeBuffer(),
-		ethernet: layers.Ethernet{SrcMAC: net.HardwareAddr{2, 0, 0, 0, 0, 1}, DstMAC: net.HardwareAddr{2, 0, 0, 0, 0, 2}},
-	}
+// A wire writes the frames that a mirror of the link between two routers would
+// show. Checksums and sequence numbers are zero. gopacket, which reads them in the
+// tests, took over half of the demo's time to write them.
+type wire struct {
+	emit   func(frame []byte, wireLength, copies int)
+	buffer [ethernetSize + ipv6Size + tcpSize]byte
 }
 
 // frame returns a packet's headers, valid until the next call, and its length
 // on the wire.
 func (w *wire) frame(kind protocol, src, dst netip.AddrPort, flags uint8, payload int) (headers []byte, length int) {
-	const ethernetSize, minimumFrame, ipv4Size, ipv6Size, tcpSize, udpSize = 14, 60, 20, 40, 20, 8
-	var network, transport gopacket.SerializableLayer
+	const hops, window = 64, 64240
+	put := binary.BigEndian.PutUint16
+	transportSize := udpSize
 	if kind == tcp {
-		length, transport = tcpSize+payload, &w.tcp
-		w.tcp = layers.TCP{
-			SrcPort: layers.TCPPort(src.Port()), DstPort: layers.TCPPort(dst.Port()), DataOffset: tcpSize / 4, Window: 64240,
-			FIN: flags&packet.FIN != 0, SYN: flags&packet.SYN != 0, RST: flags&packet.RST != 0,
-			PSH: flags&packet.PSH != 0, ACK: flags&packet.ACK != 0,
-		}
-	} else {
-		length, transport = udpSize+payload, &w.udp
-		w.udp = layers.UDP{SrcPort: layers.UDPPort(src.Port()), DstPort: layers.UDPPort(dst.Port()), Length: uint16(length)}
+		transportSize = tcpSize
 	}
-	from, to := src.Addr().AsSlice(), dst.Addr().AsSlice()
+	w.buffer = [len(w.buffer)]byte{0: 2, 5: 2, 6: 2, 11: 1} // the routers' addresses
+	ip, ipSize := w.buffer[ethernetSize:], ipv4Size
 	if src.Addr().Is4() {
-		length += ipv4Size
-		w.ipv4 = layers.IPv4{Version: 4, IHL: ipv4Size / 4, Length: uint16(length), TTL: 64, Protocol: kind, SrcIP: from, DstIP: to}
-		w.ethernet.EthernetType, network = layers.EthernetTypeIPv4, &w.ipv4
+		put(w.buffer[12:], uint16(layers.EthernetTypeIPv4))
+		ip[0], ip[8], ip[9] = 4<<4|ipv4Size/4, hops, byte(kind)
+		put(ip[2:], uint16(ipv4Size+transportSize+payload))
+		*(*[4]byte)(ip[12:]), *(*[4]byte)(ip[16:]) = src.Addr().As4(), dst.Addr().As4()
 	} else {
-		w.ipv6 = layers.IPv6{Version: 6, Length: uint16(length), HopLimit: 64, NextHeader: kind, SrcIP: from, DstIP: to}
-		length += ipv6Size
-		w.ethernet.EthernetType, network = layers.EthernetTypeIPv6, &w.ipv6
+		put(w.buffer[12:], uint16(layers.EthernetTypeIPv6))
+		ip[0], ip[6], ip[7], ipSize = 6<<4, byte(kind), hops, ipv6Size
+		put(ip[4:], uint16(transportSize+payload))
+		*(*[16]byte)(ip[8:]), *(*[16]byte)(ip[24:]) = src.Addr().As16(), dst.Addr().As16()
 	}
-	if err := gopacket.SerializeLayers(w.buffer, gopacket.SerializeOptions{}, &w.ethernet, network, transport); err != nil {
-		panic("campus: a session's ends are of different IP versions: " + err.Error())
+	transport := ip[ipSize:]
+	put(transport, src.Port())
+	put(transport[2:], dst.Port())
+	if kind == tcp {
+		transport[12], transport[13] = tcpSize/4<<4, flags
+		put(transport[14:], window)
+	} else {
+		put(transport[4:], uint16(udpSize+payload))
 	}
-	return w.buffer.Bytes(), max(ethernetSize+length, minimumFrame)
+	size := ethernetSize + ipSize + transportSize
+	return w.buffer[:size], max(size+payload, minimumFrame)
 }
