@@ -77,18 +77,21 @@ test("changing rooms leaks nothing, and without motion a still room is not drawn
 test("the scene comes back after the browser took its WebGL context away", async () => {
   const visitor = await visit(await startServer(["open", writeCapture(office)]), { prepare: counting });
   await visitor.replayEnds();
-  const framesBefore = await visitor.page
+  await visitor.sees(".label[data-side]", "10.1.0.0");
+  await visitor.nextFrames();
+  const before = await usageOf(visitor.page);
+  const control = await visitor.page
     .locator(".backdrop canvas")
-    .evaluate(async (canvas: HTMLCanvasElement) => {
-      const control = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
-      const lost = new Promise((resolve) => canvas.addEventListener("webglcontextlost", resolve));
-      control.loseContext();
-      await lost;
-      await new Promise(requestAnimationFrame);
-      control.restoreContext();
-      return window.usage.frames;
-    });
-  await expect.poll(async () => (await usageOf(visitor.page)).frames).toBeGreaterThan(framesBefore);
+    .evaluateHandle((canvas: HTMLCanvasElement) =>
+      canvas.getContext("webgl2").getExtension("WEBGL_lose_context"),
+    );
+  await control.evaluate((context) => context.loseContext());
+  await visitor.sees(".condition", "The 3D view was interrupted");
+  const lostAt = (await usageOf(visitor.page)).frames;
+  await control.evaluate((context) => context.restoreContext());
+  await expect.poll(async () => (await usageOf(visitor.page)).frames).toBeGreaterThan(lostAt);
+  expect((await usageOf(visitor.page)).draws).toBe(before.draws);
+  expect(await visitor.page.locator(".condition").count()).toBe(0);
 });
 
 test("a wall stops a walker, who slides along it", async () => {

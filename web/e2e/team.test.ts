@@ -63,7 +63,7 @@ test("addresses and times in the chat are links, and markup is not", async () =>
   await kari.sees(".chat-line", markup);
 
   const late = await arrives(server, { timezoneId: "Asia/Tokyo" });
-  await late.button("Team and chat, 1 unread").click();
+  await late.button(/^Team and chat.*, 1 unread$/).click();
   await late.sees(".chat-line", markup);
   expect(await late.page.locator(".chat-lines :is(img, script)").count()).toBe(0);
   const link = (name: string) => late.page.getByRole("log", { name: "Chat" }).getByRole("link", { name });
@@ -73,7 +73,7 @@ test("addresses and times in the chat are links, and markup is not", async () =>
   await expect.poll(() => Object.values(late.place)).toContain("subnet/10.2.0.0/24");
   await link("22:13:20 UTC").click();
   await late.standsAt(captureStart);
-  await late.button("Team and chat").waitFor();
+  await late.button(/^Team and chat.*online$/).waitFor();
 });
 
 test("the plan zooms, and names and selects what is under the mouse", async () => {
@@ -122,7 +122,7 @@ test("a key that is taken is refused, and settings outlast a reload", async () =
   const visitor = await arrives(server, { fragment: `#room=${subnet}` });
   const { page } = visitor;
   await visitor.press("Shift+S");
-  const key = visitor.button("Key for: Go to the lobby");
+  const key = visitor.button(/^Key for: Go to the lobby:/);
   for (const [taken, owner] of [
     ["t", "Go to the table"],
     ["w", "Walk forwards"],

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { launchForFile, withoutWebGL } from "./support/browser";
-import { office, writeCapture } from "./support/captures";
+import { captureStart, office, writeCapture } from "./support/captures";
 import { startServer } from "./support/server";
 
 const visit = launchForFile(withoutWebGL);
 
-test("without WebGL the table goes through all levels, and on to a flow's peer", async () => {
+test("without WebGL the table goes through all levels, and on to a flow's peer and its past", async () => {
   const visitor = await visit(await startServer(["open", writeCapture(office)]));
   await visitor.sees(".headline", "WebGL is not available");
   await visitor.replayEnds();
@@ -15,6 +15,10 @@ test("without WebGL the table goes through all levels, and on to a flow's peer",
     await visitor.isIn(room);
   }
   expect(await visitor.page.locator(".backdrop, .camera-controls").count()).toBe(0);
+
+  await visitor.press("j", "Home");
+  await visitor.standsAt(captureStart);
+  await visitor.sees(".inspector tfoot", "60,000");
 });
 
 test("the search selects a host that was among the others", async () => {

@@ -11,6 +11,7 @@ import { App } from "./panels/app";
 import { PageContext } from "./panels/context";
 import { PlanView } from "./plan/view";
 import type { Send } from "./protocol/command";
+import { recoverContext } from "./scene/recovery";
 import { openGraphics } from "./scene/renderer";
 import { Actions } from "./state/actions";
 import { followAddress, parseFragment } from "./state/address";
@@ -64,6 +65,7 @@ followAddress(store, {
   filter: (text) => filtering.apply(text),
 });
 wall.attachToPage();
+if (graphics) recoverContext(graphics.renderer.domElement, store, () => location.reload());
 
 render(
   <PageContext.Provider

@@ -27,6 +27,7 @@ export function App() {
       data-scene={graphics ? "shown" : "none"}
       data-covered={store.sourcesOpen.value}
       data-wall={store.wall.value}
+      data-scene-lost={store.sceneLost.value}
       data-gap={store.clock.value?.gap}
       data-online={String(store.online.value)}
     >

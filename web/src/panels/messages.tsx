@@ -46,6 +46,11 @@ function conditionOf(store: Store): { title: string; text?: string } | null {
     return { title: room ? "Reconnecting…" : "Connecting…", text: status.problem };
   if (!room) return { title: "Connecting…" };
   if (!store.entities.value) return { title: "Entering the room…" };
+  if (store.sceneLost.value)
+    return {
+      title: "The 3D view was interrupted",
+      text: "It comes back by itself. All else works meanwhile.",
+    };
   if (store.clock.value?.gap)
     return {
       title: "Nothing was recorded at this time",

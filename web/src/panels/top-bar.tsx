@@ -74,19 +74,18 @@ function WhoIsHere() {
   if (!roster) return null;
   const { people, more = 0 } = store.team.value;
   const unread = chat.unread.value;
+  const headCount = `${exact(roster.in_room)} here · ${exact(Math.max(roster.online, people.length + more))} online`;
   return (
     <button
       type="button"
       class="people"
-      aria-label={unread ? `Team and chat, ${exact(unread)} unread` : "Team and chat"}
+      aria-label={`Team and chat: ${headCount}${unread ? `, ${exact(unread)} unread` : ""}`}
       title={`Team (${keyOf("team")}) and chat (${keyOf("chat")})`}
       aria-expanded={store.drawer.value === "team"}
       onClick={() => actions.toggleDrawer("team")}
     >
       <Users />
-      <span class="head-count">
-        {exact(roster.in_room)} here · {exact(Math.max(roster.online, people.length + more))} online
-      </span>
+      <span class="head-count">{headCount}</span>
       <MessageSquare />
       {unread > 0 && <span class="unread">{unread > 99 ? "99+" : unread}</span>}
     </button>

@@ -31,6 +31,8 @@ export function openGraphics(canvas: HTMLCanvasElement): Graphics | null {
   if (!context) return null;
   const renderer = new WebGLRenderer({ canvas, context });
   renderer.outputColorSpace = LinearSRGBColorSpace;
-  renderer.setClearColor(new Color(...palette.background));
+  const setBackground = () => renderer.setClearColor(new Color(...palette.background));
+  setBackground();
+  canvas.addEventListener("webglcontextrestored", setBackground); // the renderer forgets it
   return { renderer, software, watchers: new Set() };
 }

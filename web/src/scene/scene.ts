@@ -13,6 +13,7 @@ import { Drag } from "./drag";
 import { Cast, type Step } from "./figures";
 import { captionsOf } from "./labels/captions";
 import { LabelLayer } from "./labels/layer";
+import { Sightlines } from "./labels/sightlines";
 import { Picture } from "./picture";
 import { cornersOf, signsOf, yardsOf } from "./plots";
 import { Pointer, pick } from "./pointer";
@@ -41,6 +42,7 @@ export class RoomScene {
   private readonly fixtures: Fixtures;
   private readonly rig: Rig;
   private readonly labels: LabelLayer;
+  private readonly sightlines = new Sightlines();
   private readonly drag: Drag;
   private readonly pointer: Pointer;
   private readonly reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
@@ -157,7 +159,7 @@ export class RoomScene {
     rig.corners = this.yards.value.flatMap(cornersOf);
     rig.advance(floor, cast, step);
     store.shared.ahead.value = (rig.walker && fixtureAhead(this.fixtures.all, rig.walker)?.object.id) ?? null;
-    this.label(nowMs / 1000);
+    this.label(floor, nowMs / 1000);
     this.pointer.hover();
     const { watchers, renderer } = this.graphics;
     if (this.changed() || !step.still || watchers.size > 0) this.draw(floor, step);
@@ -195,7 +197,7 @@ export class RoomScene {
     this.picture.atmosphere.uniforms.viewport.value.set(width, height);
   }
 
-  private label(now: number): void {
+  private label(floor: Floor, now: number): void {
     const { lens } = this.rig;
     this.discs = new Map();
     for (const [slot, { anchor, radius }] of [
@@ -212,7 +214,8 @@ export class RoomScene {
     }
     const sides = this.rig.onFoot ? labelSides.walking : labelSides.orbit;
     const panels = Array.from(this.mounts.overlays(), (panel) => panel.getBoundingClientRect());
-    const captions = [...captionsOf(this.cast, this.store), ...controls, ...signsOf(this.yards.value)];
+    const all = [...captionsOf(this.cast, this.store), ...controls, ...signsOf(this.yards.value)];
+    const captions = this.rig.onFoot ? this.sightlines.visible(all, floor.solids, lens.position, now) : all;
     this.labels.update(captions, lens, { discs: this.discs, panels, sides }, now);
   }
 

@@ -19,13 +19,15 @@ export class Preferences {
     const [defaults, own] = [this.defaults.value, stated(this.own.value)];
     return { ...defaults, ...own, keys: layered(defaults.keys, own.keys) };
   });
+  /** The first reading of `own`, and each after a reconnection. */
+  readonly fetched: Listing<Choices>;
   private saving: Promise<unknown> = Promise.resolve();
   private unsaved = 0;
 
   constructor(private readonly store: Store) {
     const connected = computed(() => (store.online.value ? 1 : null));
-    const fetched = new Listing(connected, async () => [await fetchChoices()]);
-    fetched.items.subscribe((items) => {
+    this.fetched = new Listing(connected, async () => [await fetchChoices()]);
+    this.fetched.items.subscribe((items) => {
       if (items?.[0] && this.unsaved === 0) this.own.value = items[0];
     });
     const zone = computed(() => this.effective.value.zone);

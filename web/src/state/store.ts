@@ -134,6 +134,8 @@ export class Store {
   /** The page of source health lies over the room. */
   readonly sourcesOpen = signal(false);
   readonly helpOpen = signal(false);
+  /** The browser has taken the WebGL context away. */
+  readonly sceneLost = signal(false);
   readonly wall = signal<"off" | "touring" | "paused">("off");
   /** The latest notice; a new one replaces it. */
   readonly notice = signal<{ text: string } | null>(null);

@@ -111,6 +111,7 @@ export function Users() {
           ))}
         </tbody>
       </table>
+      {!users && !problem && <p class="muted">Loading…</p>}
     </div>
   );
 }

@@ -8,7 +8,7 @@ export function Recorder() {
   const { store } = usePage();
   const attempt = useAttempt();
   const recording = store.recording.value;
-  if (!recording) return null;
+  if (!recording) return <p class="muted">Loading…</p>;
   const { log, keyframe_interval: interval = 0, fault, rejection } = recording;
   const on = recording.state === "record";
 

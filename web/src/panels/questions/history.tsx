@@ -57,6 +57,7 @@ export function HistoryPanel() {
       <FilterNote />
       <InquiryState inquiry={inquiry} />
       <div class="answers">
+        {subject && !range && <p class="empty">Nothing is recorded yet.</p>}
         {!subject && <p class="empty">Type an address, a prefix or a name.</p>}
         {report &&
           range &&

@@ -62,6 +62,7 @@ export function RangePanel() {
           {changes && <Trend changes={changes} />}
         </div>
       )}
+      {!store.extent.value && <p class="empty">Nothing is recorded yet.</p>}
       <InquiryState inquiry={inquiry} />
       {changes && about && (
         <div class="answers">

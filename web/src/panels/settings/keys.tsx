@@ -73,6 +73,7 @@ function Binding({ id, command: { title, keys: builtIn } }: { id: string; comman
   const attempt = useAttempt();
   const [listening, setListening] = useState(false);
   const keys = boundKeys(id, builtIn);
+  const shown = listening ? "Press a key…" : keys.map(keyName).join(" or ") || "None";
 
   /** Without keys, it returns to the default ones. */
   const bind = async (chosen?: string[]) => {
@@ -94,13 +95,13 @@ function Binding({ id, command: { title, keys: builtIn } }: { id: string; comman
       <button
         type="button"
         class="small key"
-        aria-label={`Key for: ${title}`}
+        aria-label={`Key for: ${title}: ${shown}`}
         aria-pressed={listening}
         onClick={() => [attempt.forget(), setListening(!listening)]}
         onBlur={() => setListening(false)}
         onKeyDown={press}
       >
-        {listening ? "Press a key…" : keys.map(keyName).join(" or ") || <span class="muted">None</span>}
+        <span class={listening || keys.length > 0 ? undefined : "muted"}>{shown}</span>
       </button>
       <IconButton
         icon={X}

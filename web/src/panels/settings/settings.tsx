@@ -97,11 +97,14 @@ export function Settings() {
   return (
     <Modal title="Settings" look="settings" aside={who}>
       <div class="fields" aria-busy={attempt.busy}>
+        {!preferences.fetched.items.value && !preferences.fetched.problem.value && (
+          <p class="muted">Loading…</p>
+        )}
         {settings.map((setting) => (
           <Pick key={setting.field} setting={setting} set={set} />
         ))}
         <ZoneField run={attempt.run} />
-        <Problem text={attempt.problem} />
+        <Problem text={attempt.problem ?? preferences.fetched.problem.value} />
         <button type="button" onClick={() => attempt.run(() => preferences.change(() => ({})))}>
           Reset all my settings
         </button>

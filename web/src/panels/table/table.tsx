@@ -97,7 +97,7 @@ export function RoomTable() {
       </thead>
       <tbody
         ref={scroller}
-        tabIndex={-1}
+        tabIndex={0}
         style={{ "--extent": `${rows.length * rowHeight}px` }}
         onPointerMove={() => order.hold("pointer")}
         onPointerLeave={() => {

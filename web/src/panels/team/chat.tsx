@@ -41,6 +41,7 @@ export function ChatLines() {
       }}
     >
       {rows}
+      {rows.length === 0 && <p class="empty">Nothing has been said yet.</p>}
     </div>
   );
 }

@@ -12,7 +12,12 @@ import { TimelineControls } from "./timeline-controls";
 /** Everything about time: the clock, the means to move it, and the timeline. */
 export function TimeBar() {
   const { store, graphics } = usePage();
-  if (!store.clock.value) return <footer class="time-bar" />;
+  if (!store.clock.value)
+    return (
+      <footer class="time-bar">
+        <p class="time-controls muted">Waiting for the server…</p>
+      </footer>
+    );
   const recorded = store.extent.value !== null;
   return (
     <footer class="time-bar">

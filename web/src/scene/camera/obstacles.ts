@@ -88,10 +88,26 @@ export class Obstacles {
   }
 }
 
+/** Whether a solid, as it is drawn, stands between an eye and a spot. */
+export function hides(solids: readonly Solid[], eye: Vector3, spot: Vector3): boolean {
+  const { min, max } = new Box3().setFromPoints([eye, spot]);
+  const overlaps = (box: Box) =>
+    box.min.every((low, axis) => low <= max.getComponent(axis)) &&
+    box.max.every((high, axis) => high >= min.getComponent(axis));
+  return solids.some((solid) => overlaps(solid) && hitOn([...sidesOf(solid), ...solid.planes], eye, spot));
+}
+
 /** The sides of its box count as planes: without them a sharp corner would grow into a long spike. */
 function grow(solid: Solid): Grown {
-  const { min, max } = solid;
-  const sides: Plane[] = [
+  const planes = [...sidesOf(solid), ...solid.planes].map(([x, y, z, distance]): Plane => {
+    const growth = Math.abs(x) * reach.x + Math.abs(y) * reach.y + (Math.abs(z) - z) * reach.z;
+    return [x, y, z, distance + growth - slack];
+  });
+  return { bounds: feetWithin(solid), planes };
+}
+
+function sidesOf({ min, max }: Box): Plane[] {
+  return [
     [0, 0, 1, max[2]],
     [0, 0, -1, -min[2]],
     [1, 0, 0, max[0]],
@@ -99,11 +115,6 @@ function grow(solid: Solid): Grown {
     [0, 1, 0, max[1]],
     [0, -1, 0, -min[1]],
   ];
-  const planes = [...sides, ...solid.planes].map(([x, y, z, distance]): Plane => {
-    const growth = Math.abs(x) * reach.x + Math.abs(y) * reach.y + (Math.abs(z) - z) * reach.z;
-    return [x, y, z, distance + growth - slack];
-  });
-  return { bounds: feetWithin(solid), planes };
 }
 
 function heightOver(plane: Plane, { x, y, z }: Vector3): number {
