@@ -8,7 +8,7 @@ import (
 	"github.com/flowhall/flowhall/internal/gate"
 )
 
-// docs/security.md lists these.
+// docs/deployment.md lists these.
 const (
 	maxTCPConnections = 4096 // further ones wait to be accepted
 	maxHeaderBytes    = 32 << 10
