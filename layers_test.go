@@ -1,7 +1,11 @@
 package flowhall_test
 
 import (
+	"errors"
+	"io/fs"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +21,7 @@ var mayImport = map[string][]string{
 	"hosts":          {"ingest/flow"},
 	"hierarchy":      {"ingest/flow", "hosts"},
 	"maps":           {},
-	"rooms":          {"maps", "hosts", "hierarchy"},
+	"rooms":          {"ingest/flow", "maps", "hosts", "hierarchy"},
 	"gamestate/view": {},
 	"gamestate":      {"ingest/flow", "hosts", "hierarchy", "maps", "rooms", "gamestate/view"},
 	"netcode":        {"gamestate/view"},
@@ -25,8 +29,11 @@ var mayImport = map[string][]string{
 	"web":            {},
 }
 
-// anyMayImport is a leaf that the tables of several folders share.
-const anyMayImport = module + "internal/hashing"
+// leaves are small packages that any folder may import. They import nothing of ours.
+var leaves = []string{
+	module + "internal/atomicfile", module + "internal/cursor", module + "internal/hashing",
+	module + "internal/linkspeed", module + "internal/safetext",
+}
 
 var mayImportAny = []string{"internal", "cmd", "bench", "packaging"}
 
@@ -39,20 +46,19 @@ func folderOf(pkg string) string {
 }
 
 func TestImportsFollowThePathOfTheData(t *testing.T) {
-	listing, err := exec.Command("go", "list", "-f", `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, "./...").Output()
-	if err != nil || len(listing) == 0 {
-		t.Fatalf("go list: %v", err)
-	}
-	for line := range strings.Lines(string(listing)) {
+	for _, line := range goList(t, "-f", `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, "./...") {
 		packages := strings.Fields(line)
 		folder := folderOf(packages[0])
+		if slices.Contains(leaves, packages[0]) && strings.Count(line, module) > 1 {
+			t.Errorf("the leaf %s imports a package of ours", packages[0])
+		}
 		if slices.Contains(mayImportAny, folder) {
 			continue
 		} else if mayImport[folder] == nil {
 			t.Errorf("%s has no rule", folder)
 		}
 		for _, imported := range packages[1:] {
-			if target := folderOf(imported); strings.HasPrefix(imported, module) && imported != anyMayImport && target != folder && !slices.Contains(mayImport[folder], target) {
+			if target := folderOf(imported); strings.HasPrefix(imported, module) && !slices.Contains(leaves, imported) && target != folder && !slices.Contains(mayImport[folder], target) {
 				t.Errorf("%s may not import %s", packages[0], imported)
 			}
 		}
@@ -60,8 +66,29 @@ func TestImportsFollowThePathOfTheData(t *testing.T) {
 }
 
 func TestTheBinaryHoldsOnlyTheBrokersClient(t *testing.T) {
-	listing, err := exec.Command("go", "list", "-deps", "./cmd/flowhall").Output()
-	if packages := string(listing); err != nil || !strings.Contains(packages, "nats-io/nats.go") || strings.Contains(packages, "nats-server") {
-		t.Errorf("it depends on (%v):\n%s", err, packages)
+	packages := strings.Join(goList(t, "-deps", "./cmd/flowhall"), "\n")
+	if !strings.Contains(packages, "nats-io/nats.go") || strings.Contains(packages, "nats-server") {
+		t.Errorf("it depends on:\n%s", packages)
 	}
+}
+
+// goList returns the lines that go list prints. The test cache knows only of the
+// files that a test itself looks at, so this looks at all that go list does.
+func goList(t *testing.T, args ...string) []string {
+	t.Helper()
+	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && path != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case filepath.Ext(path) == ".go" || path == "go.mod":
+			_, err = os.Stat(path)
+		}
+		return err
+	})
+	listing, listErr := exec.Command("go", append([]string{"list"}, args...)...).Output()
+	if err = errors.Join(err, listErr); err != nil || len(listing) == 0 {
+		t.Fatalf("go list: %v", err)
+	}
+	return strings.Split(strings.TrimSpace(string(listing)), "\n")
 }

@@ -3,6 +3,8 @@ package aar
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/flowhall/flowhall/internal/cursor"
 )
 
 // Delta3D frames its files little-endian, but writes payloads big-endian.
@@ -28,30 +30,19 @@ func appendBool(b []byte, value bool) []byte {
 	return append(b, 0)
 }
 
-// A dataStream reads a payload. Past its end it gives zeros and sets short.
-type dataStream struct {
-	rest  []byte
-	short bool
-}
+// A dataStream reads a payload.
+type dataStream struct{ cursor.Cursor }
 
-func (d *dataStream) take(n int) []byte {
-	if len(d.rest) < n {
-		d.rest, d.short = nil, true
-		return make([]byte, n)
-	}
-	taken := d.rest[:n]
-	d.rest = d.rest[n:]
-	return taken
-}
+func newDataStream(b []byte) dataStream { return dataStream{cursor.Cursor{Rest: b}} }
 
 func (d *dataStream) string() string {
-	n := int(d.take(1)[0])
+	n := int(d.Byte())
 	if n >= 128 {
-		n = 1<<16 - (n<<8 | int(d.take(1)[0]))
+		n = 1<<16 - (n<<8 | int(d.Byte()))
 	}
-	return string(d.take(n))
+	return string(d.Take(n))
 }
 
-func (d *dataStream) double() float64 { return math.Float64frombits(payload.Uint64(d.take(8))) }
+func (d *dataStream) double() float64 { return math.Float64frombits(payload.Uint64(d.Take(8))) }
 
-func (d *dataStream) bool() bool { return d.take(1)[0] != 0 }
+func (d *dataStream) bool() bool { return d.Byte() != 0 }

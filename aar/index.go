@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"slices"
+
+	"github.com/flowhall/flowhall/internal/atomicfile"
 )
 
 // An Index lists a log's keyframes and tags.
@@ -143,16 +145,10 @@ func (r *Reader) skipKeyframe(k Keyframe) (int64, bool) {
 	return end + endRecordLen, err == nil && slices.Equal(tail, endRecord(k.Time))
 }
 
-// saveIndex replaces the .dli file in one step.
+// saveIndex replaces the .dli file in one step. It is only a cache, so it is not synced.
 func saveIndex(logPath string, logSize int64, x *Index) error {
-	path := IndexPath(logPath)
-	temporary := path + "." + randomID()[:8] + ".tmp"
-	err := os.WriteFile(temporary, encodeIndex(logPath, logSize, x), filePermissions)
-	if err == nil {
-		err = os.Rename(temporary, path)
-	}
-	if err != nil {
-		os.Remove(temporary)
-	}
-	return err
+	return atomicfile.Replace(IndexPath(logPath), filePermissions, func(draft *os.File) error {
+		_, err := draft.Write(encodeIndex(logPath, logSize, x))
+		return err
+	})
 }

@@ -87,28 +87,28 @@ func parseIndex(file []byte) (x Index, logSize int64, err error) {
 	if !IsIndex(file) {
 		return x, 0, errors.New("it is no .dli index")
 	}
-	d := dataStream{rest: file[len(indexMagic):]}
-	version := d.take(2)
-	d.take(int(framing.Uint16(d.take(2))))
-	if d.short {
+	d := newDataStream(file[len(indexMagic):])
+	version := d.Take(2)
+	d.Take(int(framing.Uint16(d.Take(2))))
+	if d.Short {
 		return x, 0, errors.New("it is cut off in its header")
 	}
 	if err := checkVersion(version[0], version[1]); err != nil {
 		return x, 0, err
 	}
-	for len(d.rest) > 0 {
-		at := len(file) - len(d.rest)
-		kind, size := d.take(1)[0], int64(framing.Uint32(d.take(4)))
-		if d.short || size > int64(len(d.rest)) {
+	for len(d.Rest) > 0 {
+		at := len(file) - len(d.Rest)
+		kind, size := d.Byte(), int64(framing.Uint32(d.Take(4)))
+		if d.Short || size > int64(len(d.Rest)) {
 			return x, 0, fmt.Errorf("it is cut off in the entry at offset %d", at)
 		}
-		entry := dataStream{rest: d.take(int(size))}
+		entry := newDataStream(d.Take(int(size)))
 		name, description := entry.string(), entry.string()
 		var digits string
-		if kind == keyframeEntry && len(d.rest) == 0 {
+		if kind == keyframeEntry && len(d.Rest) == 0 {
 			if _, err := fmt.Sscanf(description, sealNote, &logSize, &digits); err != nil {
 				logSize = 0
-			} else if digits != seal(file, len(file)-len(entry.rest)-sealDigits) {
+			} else if digits != seal(file, len(file)-len(entry.Rest)-sealDigits) {
 				return x, 0, errors.New("it is damaged: its checksum is wrong")
 			}
 		}
@@ -130,16 +130,16 @@ func (x *Index) addEntry(kind byte, name, description string, entry *dataStream)
 		}
 		x.Tags = append(x.Tags, tag)
 	case keyframeEntry:
-		for maps := payload.Uint16(entry.take(2)); maps > 0 && !entry.short; maps-- {
+		for maps := payload.Uint16(entry.Take(2)); maps > 0 && !entry.Short; maps-- {
 			entry.string()
 		}
 		// The offset is a C long, as wide as on the machine that wrote it.
 		keyframe := Keyframe{ID: id, Name: name, Time: time}
-		switch len(entry.rest) {
+		switch len(entry.Rest) {
 		case 4:
-			keyframe.Offset = int64(payload.Uint32(entry.rest))
+			keyframe.Offset = int64(payload.Uint32(entry.Rest))
 		case 8:
-			keyframe.Offset = int64(payload.Uint64(entry.rest))
+			keyframe.Offset = int64(payload.Uint64(entry.Rest))
 		default:
 			return false
 		}
@@ -147,5 +147,5 @@ func (x *Index) addEntry(kind byte, name, description string, entry *dataStream)
 	default:
 		return false
 	}
-	return !entry.short && validTime(time)
+	return !entry.Short && validTime(time)
 }

@@ -93,16 +93,16 @@ func (m *Message) parseBody() (ok bool) {
 		return true
 	}
 	rest, marked := bytes.CutPrefix(m.Data, []byte(marker))
-	d := dataStream{rest: rest}
+	d := newDataStream(rest)
 	switch m.ID {
 	case KeyframeMessage:
 		m.Keyframe = &Keyframe{ID: d.string(), Name: d.string(), AfterGap: d.bool(), Time: m.Time, Offset: m.Offset}
 	case TagAddedMessage:
 		m.Tag = &Tag{ID: d.string(), Author: d.string(), Name: d.string(), Description: d.string(), Time: d.double(), Offset: m.Offset}
-		m.Tag.HasPicture = len(d.rest) > 0
+		m.Tag.HasPicture = len(d.Rest) > 0
 	default:
 		m.Tag = &Tag{ID: d.string(), Author: d.string()}
 	}
-	m.Data = d.rest
-	return marked && !d.short && (m.Tag == nil || validTime(m.Tag.Time))
+	m.Data = d.Rest
+	return marked && !d.Short && (m.Tag == nil || validTime(m.Tag.Time))
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/flowhall/flowhall/internal/atomicfile"
 )
 
 const (
@@ -32,11 +34,7 @@ func createWriter(path string) (*writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The file's name must be on disk for anything in it to be.
-	if folder, err := os.Open(filepath.Dir(path)); err == nil {
-		_ = folder.Sync() // not every system can
-		folder.Close()
-	}
+	_ = atomicfile.SyncFolder(filepath.Dir(path)) // for the file's name; a failing disk shows at the first sync
 	return &writer{path: path, file: file, pending: logHeader(path)}, nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/flowhall/flowhall/hierarchy"
 	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/safetext"
 )
 
 // maxLabels is how many ids are remembered. A forgotten text gets a new id.
@@ -70,7 +70,7 @@ func clippedTo(text string, length int) string {
 	if len(text) <= length {
 		return text
 	}
-	return strings.ToValidUTF8(text[:length], "") + "…"
+	return safetext.Cut(text, length) + "…"
 }
 
 func nameOrAddress(name, address string) caption {

@@ -112,7 +112,7 @@ func (v *inventory) add(e Entry) error {
 func (v *inventory) fit(text string) string {
 	if len(text) > flow.MaxNameLen {
 		v.warn("%.40q… is cut to %d bytes", text, flow.MaxNameLen)
-		text = strings.ToValidUTF8(text[:flow.MaxNameLen], "")
+		text = cut(text)
 	}
 	return strings.Clone(text)
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/flowhall/flowhall/internal/linkspeed"
 )
 
 // paddedQuote finds padding after a quoted cell, which encoding/csv refuses.
@@ -152,7 +154,7 @@ func (h *header) speed(r row) (uint64, error) {
 	for _, column := range h.speeds {
 		if cell := r.first([]int{column}); cell != "" {
 			_, unit := splitTitle(h.titles[column])
-			return parseSpeed(cell, unit)
+			return linkspeed.Parse(cell, unit)
 		}
 	}
 	return 0, nil

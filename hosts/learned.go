@@ -6,12 +6,13 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/gaissmai/bart"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/cursor"
+	"github.com/flowhall/flowhall/internal/safetext"
 )
 
 // How much is learned. What was told longest ago is forgotten first.
@@ -84,7 +85,7 @@ func (l *Learned) AddOrigin(origin Origin) {
 	l.networks.Insert(origin.Prefix)
 }
 
-func cut(text string) string { return strings.ToValidUTF8(text[:min(len(text), flow.MaxNameLen)], "") }
+func cut(text string) string { return safetext.Cut(text, flow.MaxNameLen) }
 
 // Origin returns what is known of the narrowest network around an address.
 func (l *Learned) Origin(addr netip.Addr) (Origin, bool) {
@@ -123,36 +124,24 @@ func (l *Learned) AppendSnapshot(b []byte) []byte {
 
 // RestoreLearned reads what AppendSnapshot wrote, and returns what follows it.
 func RestoreLearned(b []byte) (l *Learned, rest []byte, err error) {
-	number := func() uint64 {
-		value, n := binary.Uvarint(b)
-		if b = b[max(n, 0):]; n <= 0 {
-			err = errSnapshot
-		}
-		return value
-	}
-	text := func() (s string) {
-		if len(b) == 0 || len(b) <= int(b[0]) {
-			err = errSnapshot
-		} else {
-			s, b = string(b[1:][:b[0]]), b[1:][b[0]:]
-		}
-		return s
-	}
+	c := cursor.Cursor{Rest: b}
+	text := func() string { return string(c.Counted()) }
 	addr := func() netip.Addr {
-		addr, _ := netip.AddrFromSlice([]byte(text()))
+		addr, _ := netip.AddrFromSlice(c.Counted())
 		return addr
 	}
 	l = NewLearned()
-	for n := number(); n > 0 && err == nil; n-- {
-		l.AddName(flow.Site(number()), flow.Name{Addr: addr(), Text: text(), Origin: flow.NameOrigin(number())}, int64(number()))
+	for n := c.Uvarint(); n > 0 && !c.Short; n-- {
+		l.AddName(flow.Site(c.Uvarint()), flow.Name{Addr: addr(), Text: text(), Origin: flow.NameOrigin(c.Uvarint())}, int64(c.Uvarint()))
 	}
-	for n := number(); n > 0 && err == nil; n-- {
-		l.AddOrigin(Origin{Prefix: netip.PrefixFrom(addr(), int(number())), AS: uint32(number()), Owner: text(), Country: text()})
+	for n := c.Uvarint(); n > 0 && !c.Short; n-- {
+		l.AddOrigin(Origin{Prefix: netip.PrefixFrom(addr(), int(c.Uvarint())), AS: uint32(c.Uvarint()), Owner: text(), Country: text()})
 	}
-	for n := number(); n > 0 && err == nil; n-- {
-		l.addSite(flow.Site(number()), text())
+	for n := c.Uvarint(); n > 0 && !c.Short; n-- {
+		l.addSite(flow.Site(c.Uvarint()), text())
 	}
-	return l, b, err
+	if c.Short {
+		return nil, nil, errors.New("the snapshot of names is cut off")
+	}
+	return l, c.Rest, nil
 }
-
-var errSnapshot = errors.New("the snapshot of names is cut off")

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/natefinch/atomic"
+	"github.com/flowhall/flowhall/internal/atomicfile"
 )
 
 // MaxPositions is the most saved positions of one map.
@@ -131,7 +131,7 @@ func parseCoordinates(words []string) (at [3]int32, err error) {
 
 // Save writes a position, whole or not at all, and waits for the disk.
 func (f PositionFolder) Save(p Position) error {
-	if err := errors.Join(os.MkdirAll(f.Path, 0o750), f.keepIfDamaged(p.Object)); err != nil {
+	if err := errors.Join(atomicfile.MakeFolder(f.Path, 0o750), f.keepIfDamaged(p.Object)); err != nil {
 		return err
 	}
 	from := "the map's origin"
@@ -139,7 +139,7 @@ func (f PositionFolder) Save(p Position) error {
 		from = "its default place"
 	}
 	text := fmt.Sprintf("# East, north and up from %s, in map units\nobject %s\n%s %d %d %d\n", from, p.Object, f.keyword(), p.At[0], p.At[1], p.At[2])
-	return atomic.WriteFile(f.fileOf(p.Object), strings.NewReader(text))
+	return atomicfile.Write(f.fileOf(p.Object), []byte(text), 0o640)
 }
 
 // Forget removes an object's position, if it has one.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/flowhall/flowhall/ingest/internal/export"
+	"github.com/flowhall/flowhall/internal/atomicfile"
 )
 
 const (
@@ -115,19 +116,8 @@ func (c *Collector) saveTemplates(evenUnchanged bool) (size int) {
 
 // replaceFile leaves either the old content or the new, whenever power fails.
 func replaceFile(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := atomicfile.MakeFolder(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return err
+	return atomicfile.Write(path, data, 0o600)
 }

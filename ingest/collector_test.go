@@ -266,11 +266,11 @@ func TestADamagedTemplateFileIsReportedAndKept(t *testing.T) {
 
 func TestATemplateFileThatCannotBeWrittenIsReported(t *testing.T) {
 	e := ExportOptions{TemplateFile: filepath.Join(t.TempDir(), "templates.json")}
-	if err := os.Mkdir(e.TemplateFile+".new", 0o700); err != nil {
+	c := listenOnLoopback(t, "127.0.0.1:0", e)
+	if err := os.Mkdir(e.TemplateFile, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	c := listenOnLoopback(t, "127.0.0.1:0", e).start()
-	if c.stop(); len(c.warnings) != 1 || !strings.Contains(c.warnings[0], "templates.json") {
+	if c.start().stop(); len(c.warnings) != 1 || !strings.Contains(c.warnings[0], "templates.json") {
 		t.Errorf("got %q", c.warnings)
 	}
 }

@@ -39,7 +39,7 @@ webhooks:
 func TestWrongAlertSettingsAreNamedWithoutTheirSecrets(t *testing.T) {
 	const hook = "webhooks:\n- name: a\n  url: https://example.org/SECRET\n"
 	for content, want := range map[string]string{
-		"uplink: 1000":                                   `s.yaml:1: uplink: "1000" is not a speed`,
+		"uplink: 1000":                                   `s.yaml:1: uplink: the speed "1000" has no unit`,
 		"url: example.org":                               "s.yaml:1: url: write it like",
 		"url: https://example.org/?token=SECRET":         "s.yaml:1: url: write it like",
 		"detectors:\n  off: [scan]":                      `s.yaml:2: detectors.off: "scan" is not one of sweep, portscan`,
@@ -65,7 +65,7 @@ func TestSpeeds(t *testing.T) {
 			t.Errorf("%s: got %v, %v", text, s, err)
 		}
 	}
-	for _, text := range []string{"", "100", "100 MB/s", "1GB", "1,5G", "-1G", "fast", "9999T"} {
+	for _, text := range []string{"", "100", "100 MB/s", "1,000M", "-1G", "fast", "9999T"} {
 		if new(Speed).Set(text) == nil {
 			t.Errorf("%q is taken", text)
 		}

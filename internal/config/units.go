@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/flowhall/flowhall/internal/linkspeed"
 )
 
 const day = 24 * time.Hour
@@ -96,24 +98,13 @@ func (Size) Type() string { return "size" }
 // pflag.Value.
 type Speed uint64
 
-// A capital B before the "/s" or "ps" may mean bytes, and so is refused.
-var speedShape = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?((?i)[kmgt]?)((?i:bits?(?:/s)?)|b/s|bps|b|)$`)
-
-// Set parses text, which needs a unit unless it is 0.
+// Set parses text as an inventory's speeds are parsed.
 func (s *Speed) Set(text string) error {
-	parts := speedShape.FindStringSubmatch(text)
-	if parts == nil || parts[1] == text && text != "0" {
-		return fmt.Errorf("%.60q is not a speed in bits; write it like 500M or 1 Gbit/s", text)
+	speed, err := linkspeed.Parse(text, "")
+	if err == nil {
+		*s = Speed(speed)
 	}
-	speed, _ := strconv.ParseFloat(parts[1], 64) // infinite if too large
-	if parts[2] != "" {
-		speed *= math.Pow(1000, float64(1+strings.Index("kmgt", strings.ToLower(parts[2]))))
-	}
-	if speed > 1e15 {
-		return fmt.Errorf("%.60q is more than any link's speed", text)
-	}
-	*s = Speed(math.Round(speed))
-	return nil
+	return err
 }
 
 // String uses the largest unit that is exact.

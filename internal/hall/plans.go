@@ -8,6 +8,7 @@ import (
 	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/internal/replay"
+	"github.com/flowhall/flowhall/internal/safetext"
 	"github.com/flowhall/flowhall/maps"
 )
 
@@ -47,7 +48,7 @@ func (h *House) SetPlan(plan *maps.Plan) {
 func (h *House) RefusePlan(mistakes []string) {
 	status := &view.Map{Name: h.plan.Load().Name}
 	for _, mistake := range mistakes[:min(len(mistakes), maxMapErrors)] {
-		status.Errors = append(status.Errors, strings.ToValidUTF8(mistake[:min(len(mistake), maxMapErrorLen)], ""))
+		status.Errors = append(status.Errors, safetext.Cut(mistake, maxMapErrorLen))
 	}
 	h.mapStatus.Store(status)
 }

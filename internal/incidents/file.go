@@ -11,13 +11,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
+
+	"github.com/flowhall/flowhall/internal/atomicfile"
 )
 
 const (
 	format      = 1
-	unfinished  = ".tmp"
 	permissions = 0o750 // as the data folder's
 )
 
@@ -134,40 +134,8 @@ func readFile(path string) (file, error) {
 
 // writeFile replaces a file in one step, and returns once that is on disk.
 func writeFile(path string, text []byte) error {
-	if err := makeFolder(filepath.Dir(path)); err != nil {
+	if err := atomicfile.MakeFolder(filepath.Dir(path), permissions); err != nil {
 		return err
 	}
-	draft, err := os.OpenFile(path+unfinished, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o640)
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(text)
-	if err = cmp.Or(err, draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		os.Remove(draft.Name())
-		return err
-	}
-	return syncFolder(filepath.Dir(path))
-}
-
-// makeFolder is os.MkdirAll that waits for the disk.
-func makeFolder(path string) error {
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
-		return err
-	}
-	return cmp.Or(makeFolder(filepath.Dir(path)), os.Mkdir(path, permissions), syncFolder(filepath.Dir(path)))
-}
-
-func syncFolder(path string) error {
-	if runtime.GOOS == "windows" { // it cannot, and journals the rename itself
-		return nil
-	}
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	return folder.Sync()
+	return atomicfile.Write(path, text, 0o640)
 }

@@ -132,7 +132,7 @@ func fitted(text string, limit int) string {
 	if text = safetext.Printable(oneLine(text)); len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
+	return safetext.Cut(text, limit-len("…")) + "…"
 }
 
 func (a Action) equal(b Action) bool {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/internal/atomicfile"
 	"github.com/flowhall/flowhall/internal/replay"
 )
 
@@ -192,7 +193,7 @@ func (s *Store) Delete(id, user string) (gamestate.IncidentNoted, error) {
 	delete(s.entries, id)
 	s.hold()
 	s.onChange()
-	return noted(e.Incident, user, "deleted "+e.Incident.name(), true), syncFolder(s.options.Folder)
+	return noted(e.Incident, user, "deleted "+e.Incident.name(), true), atomicfile.SyncFolder(s.options.Folder)
 }
 
 func noted(in *Incident, user, what string, notice bool) gamestate.IncidentNoted {

@@ -134,8 +134,9 @@ func TestARefusalNamesItsCauseAndChangesNothing(t *testing.T) {
 			t.Errorf("got %v, want %s", err, cause)
 		}
 	}
-	// A folder in the place of the draft makes the disk refuse.
-	must(t, os.Mkdir(s.path(id)+unfinished, 0o750))
+	// A folder in the place of the file makes the disk refuse.
+	must(t, os.Remove(s.path(id)))
+	must(t, os.Mkdir(s.path(id), 0o750))
 	if _, err := s.Edit(id, "ada", AddNote("x")); err == nil {
 		t.Error("a note that was not saved was acknowledged")
 	}

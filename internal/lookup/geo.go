@@ -16,6 +16,7 @@ import (
 
 	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/safetext"
 )
 
 const (
@@ -185,7 +186,7 @@ func printable(text string) string {
 			return r
 		}
 		return -1
-	}, strings.ToValidUTF8(text[:min(len(text), flow.MaxNameLen)], ""))
+	}, safetext.Cut(text, flow.MaxNameLen))
 }
 
 // Close frees the files' memory. Find has no answers afterwards.

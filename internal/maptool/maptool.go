@@ -12,6 +12,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/flowhall/flowhall/internal/atomicfile"
 	"github.com/flowhall/flowhall/internal/safetext"
 	"github.com/flowhall/flowhall/maps"
 )
@@ -73,18 +74,11 @@ func (o Output) Write(stdout io.Writer, text string) error {
 	} else if err == nil && !o.Force {
 		return fmt.Errorf("%s exists; choose another name, or replace it with --force", o.Path)
 	}
-	file, err := os.CreateTemp(filepath.Dir(o.Path), ".flowhall-*")
+	err := atomicfile.Write(o.Path, []byte(text), 0o644)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no folder %s", filepath.Dir(o.Path))
-	} else if err != nil {
-		return err
 	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Chmod(0o644), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), o.Path)
+	return err
 }
 
 // Definitions returns the entity definitions in a format: fgd or ent. Without

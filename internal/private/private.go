@@ -2,10 +2,13 @@
 package private
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/flowhall/flowhall/internal/atomicfile"
 )
 
 // MakeFolder makes a folder and its parents.
@@ -19,8 +22,7 @@ func MakeFolder(path string) error {
 	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	syncFolder(filepath.Dir(path))
-	return Disown(path)
+	return cmp.Or(atomicfile.SyncFolder(filepath.Dir(path)), Disown(path))
 }
 
 // WriteFile replaces a file whole or not at all, and returns once it is on disk.
@@ -29,25 +31,12 @@ func WriteFile(path string, content []byte) error {
 	if err := MakeFolder(folder); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(folder, ".draft-") // with mode 0600
+	err := atomicfile.Replace(path, 0o600, func(draft *os.File) error {
+		_, err := draft.Write(content)
+		return cmp.Or(err, Disown(draft.Name()), draft.Sync())
+	})
 	if err != nil {
 		return err
 	}
-	_, err = draft.Write(content)
-	if err = errors.Join(err, Disown(draft.Name()), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	syncFolder(folder)
-	return nil
-}
-
-// syncFolder makes a new name last, on the systems that can.
-func syncFolder(path string) {
-	if folder, err := os.Open(path); err == nil {
-		_ = folder.Sync()
-		folder.Close()
-	}
+	return atomicfile.SyncFolder(folder)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/flowhall/flowhall/ingest"
+	"github.com/flowhall/flowhall/internal/safetext"
 )
 
 const (
@@ -75,7 +76,5 @@ func clipFaults(faults []ingest.Fault) []ingest.Fault {
 	return clipped
 }
 
-// clip returns at most limit bytes of UTF-8.
-func clip(text string, limit int) string {
-	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), limit)], ""))
-}
+// clip returns a copy, so that a long text can be freed.
+func clip(text string, limit int) string { return strings.Clone(safetext.Cut(text, limit)) }

@@ -71,11 +71,11 @@ func (in *Input) Append(b []byte) []byte {
 func ParseInput(message []byte) (Input, error) {
 	r := newReader(message, TypeInput)
 	in := Input{Sequence: r.u32(), Ack: Ack{Newest: r.u32(), Earlier: r.u32()}, Input: view.Input{Visit: r.u16()}}
-	flags := r.u8()
+	flags := r.Byte()
 	in.Walking, in.Pointing = flags&walkingFlag != 0, flags&pointingFlag != 0
 	in.Body, in.Heading = r.point(), view.Angle(r.u16())
-	in.Camera = view.Camera{Eye: r.point(), Yaw: view.Angle(r.u16()), Pitch: int16(r.u16()), FieldOfView: r.u8(), Aspect: r.u16()}
-	rows := r.u8()
+	in.Camera = view.Camera{Eye: r.point(), Yaw: view.Angle(r.u16()), Pitch: int16(r.u16()), FieldOfView: r.Byte(), Aspect: r.u16()}
+	rows := r.Byte()
 	if rows > view.MaxRows {
 		r.fail(fmt.Errorf("it names %d rows, and the limit is %d", rows, view.MaxRows))
 	}

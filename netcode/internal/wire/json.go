@@ -30,7 +30,7 @@ func encodeJSON(messageType Type, value any) ([]byte, error) {
 func parseJSON[T any](message []byte, want Type, name string) (T, error) {
 	var value T
 	r := newReader(message, want)
-	if err := json.Unmarshal(r.take(len(r.rest)), &value); err != nil {
+	if err := json.Unmarshal(r.Take(len(r.Rest)), &value); err != nil {
 		r.fail(err)
 	}
 	return value, r.finish(name)

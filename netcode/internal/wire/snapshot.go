@@ -83,7 +83,7 @@ func ParseSnapshot(message []byte) (Snapshot, error) {
 }
 
 func (r *reader) change() Change {
-	slot, mask := r.u16(), r.varint()
+	slot, mask := r.u16(), r.Uvarint()
 	if int(slot) >= view.Slots || mask>>fieldCount != 0 {
 		r.fail(fmt.Errorf("slot %d or its mask %#x is out of range", slot, mask))
 	}
@@ -91,7 +91,7 @@ func (r *reader) change() Change {
 	for field, width := range fieldWidths {
 		if Mask(mask).has(field) {
 			var value [8]byte
-			copy(value[:], r.take(width))
+			copy(value[:], r.Take(width))
 			values[field] = le.Uint64(value[:])
 		}
 	}

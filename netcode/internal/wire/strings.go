@@ -1,9 +1,8 @@
 package wire
 
 import (
-	"strings"
-
 	"github.com/flowhall/flowhall/gamestate/view"
+	"github.com/flowhall/flowhall/internal/safetext"
 )
 
 // MaxText is the most bytes of a label's title or detail; longer text is cut.
@@ -31,7 +30,7 @@ func (s *Strings) Append(b []byte) []byte {
 }
 
 func appendText(b []byte, text string) []byte {
-	text = strings.ToValidUTF8(text[:min(len(text), MaxText)], "")
+	text = safetext.Cut(text, MaxText)
 	return append(append(b, byte(len(text))), text...)
 }
 
@@ -39,13 +38,11 @@ func appendText(b []byte, text string) []byte {
 func ParseStrings(message []byte) (Strings, error) {
 	r := newReader(message, TypeStrings)
 	var s Strings
-	for n := r.u16(); n > 0 && r.err == nil; n-- {
+	for n := r.u16(); n > 0 && !r.Short; n-- {
 		s.Forget = append(s.Forget, view.LabelID(r.u32()))
 	}
 	for r.more() {
-		s.Labels = append(s.Labels, view.Label{ID: view.LabelID(r.u32()), Title: r.text(), Detail: r.text()})
+		s.Labels = append(s.Labels, view.Label{ID: view.LabelID(r.u32()), Title: string(r.Counted()), Detail: string(r.Counted())})
 	}
 	return s, r.finish("strings")
 }
-
-func (r *reader) text() string { return string(r.take(int(r.u8()))) }

@@ -4,10 +4,10 @@ package wire
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"github.com/flowhall/flowhall/gamestate/view"
+	"github.com/flowhall/flowhall/internal/cursor"
 )
 
 // A Type is the first byte of a message.
@@ -37,69 +37,47 @@ func TypeOf(message []byte) Type {
 	return Type(message[0])
 }
 
-var (
-	le = binary.LittleEndian
-
-	errShort = errors.New("it ends too early")
-)
+var le = binary.LittleEndian
 
 // A reader takes fields off a message. After its first error it gives zeros.
 type reader struct {
-	rest []byte
-	err  error
+	cursor.Cursor
+	err error
 }
 
 func newReader(message []byte, want Type) *reader {
-	r := &reader{rest: message}
-	if got := Type(r.u8()); got != want {
+	r := &reader{Cursor: cursor.Cursor{Rest: message}}
+	if got := Type(r.Byte()); got != want {
 		r.fail(fmt.Errorf("its type is %d", got))
 	}
 	return r
 }
 
 func (r *reader) fail(err error) {
-	if r.err == nil {
+	if r.err == nil && !r.Short {
 		r.err = err
 	}
-	r.rest = nil
+	r.Rest = nil
 }
 
 // finish returns the first error, naming the kind of message.
 func (r *reader) finish(name string) error {
 	if r.more() {
-		r.fail(fmt.Errorf("%d bytes follow its end", len(r.rest)))
+		r.fail(fmt.Errorf("%d bytes follow its end", len(r.Rest)))
 	}
-	if r.err != nil {
+	switch {
+	case r.err != nil:
 		return fmt.Errorf("malformed %s: %w", name, r.err)
+	case r.Short:
+		return fmt.Errorf("malformed %s: it ends too early", name)
+	default:
+		return nil
 	}
-	return nil
 }
 
-func (r *reader) more() bool { return len(r.rest) > 0 }
-
-func (r *reader) take(n int) []byte {
-	if len(r.rest) < n {
-		r.fail(errShort)
-		return make([]byte, n)
-	}
-	taken := r.rest[:n]
-	r.rest = r.rest[n:]
-	return taken
-}
-
-func (r *reader) u8() uint8   { return r.take(1)[0] }
-func (r *reader) u16() uint16 { return le.Uint16(r.take(2)) }
-func (r *reader) u32() uint32 { return le.Uint32(r.take(4)) }
-
-func (r *reader) varint() uint64 {
-	value, n := binary.Uvarint(r.rest)
-	if n <= 0 {
-		r.fail(errShort)
-		return 0
-	}
-	r.rest = r.rest[n:]
-	return value
-}
+func (r *reader) more() bool  { return len(r.Rest) > 0 }
+func (r *reader) u16() uint16 { return le.Uint16(r.Take(2)) }
+func (r *reader) u32() uint32 { return le.Uint32(r.Take(4)) }
 
 func (r *reader) point() view.Point {
 	return view.Point{int16(r.u16()), int16(r.u16()), int16(r.u16())}
