@@ -45,7 +45,7 @@ func reopenWriter(path string) (*writer, error) {
 		return nil, err
 	}
 	if !index.Closed {
-		return nil, fmt.Errorf("%s is still being recorded or was never closed; if nothing records it, run log repair", path)
+		return nil, fmt.Errorf("%s is still being recorded or was never closed; tag it through its server, or if none records it, run log repair", path)
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {

@@ -32,12 +32,27 @@ func run() int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "flowhall:", safetext.Printable(strings.ReplaceAll(err.Error(), "\n", " ")))
+	for _, cause := range causes(err) {
+		fmt.Fprintln(os.Stderr, "flowhall:", safetext.Printable(strings.ReplaceAll(cause.Error(), "\n", " ")))
+	}
 	if errors.As(err, new(failure)) {
 		return exitFailure
 	}
 	fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	return exitUsage
+}
+
+// causes takes apart what errors.Join has joined, so that each gets a line.
+func causes(err error) []error {
+	inner := err
+	if failed := (failure{}); errors.As(err, &failed) {
+		inner = failed.error
+	}
+	// An error that wraps several among words of its own stays whole.
+	if joined, ok := inner.(interface{ Unwrap() []error }); ok && errors.Join(joined.Unwrap()...).Error() == err.Error() {
+		return joined.Unwrap()
+	}
+	return []error{err}
 }
 
 func rootCommand() *cobra.Command {
