@@ -51,7 +51,8 @@ func TestTheCommandReferenceIsTheHelp(t *testing.T) {
 }
 
 var (
-	commandLine = regexp.MustCompile(`(?m)(?:^ {2,}|\| )(?:[A-Z_]+=\S+ |sudo )*(?:flowhall|go run \./cmd/flowhall) ([a-z].*?)(?: +#.*| [|>] .*)?$`)
+	commandLine = regexp.MustCompile(`(?m)(?:^ {2,}|\| |\$ )(?:[A-Z_]+=\S+ |sudo )*(?:flowhall|go run \./cmd/flowhall) ([a-z].*?)(?: +#.*| [|>] .*)?$`)
+	commandSpan = regexp.MustCompile("`flowhall ([a-z][^`|]*)`")
 	shellWord   = regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`)
 )
 
@@ -94,6 +95,28 @@ func TestEveryCommandInTheManualParses(t *testing.T) {
 	}
 	if count < 50 {
 		t.Errorf("only %d commands were found", count)
+	}
+}
+
+// A sentence may leave out a command's arguments, but not invent its name or flags.
+func TestEveryCommandInASentenceExists(t *testing.T) {
+	pages, err := filepath.Glob("../../docs/*.md")
+	must(t, err)
+	for _, page := range append(pages, "../../README.md") {
+		text, err := os.ReadFile(page)
+		must(t, err)
+		for _, span := range commandSpan.FindAllStringSubmatch(string(text), -1) {
+			cmd, rest, err := rootCommand().Find(strings.Fields(span[1]))
+			if err != nil || cmd.HasSubCommands() && len(rest) > 0 {
+				t.Errorf("%s: %s is no command", filepath.Base(page), span[0])
+				continue
+			}
+			for _, word := range rest {
+				if name, isFlag := strings.CutPrefix(word, "--"); isFlag && cmd.Flag(strings.Split(name, "=")[0]) == nil {
+					t.Errorf("%s: %s has no flag %s", filepath.Base(page), cmd.CommandPath(), word)
+				}
+			}
+		}
 	}
 }
 

@@ -190,8 +190,26 @@ func TestTheManualHasEveryKeyAndItsDefault(t *testing.T) {
 	if !reflect.DeepEqual(documented, want) {
 		t.Errorf("the manual has\n%v\nand the code\n%v", documented, want)
 	}
-	example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindSubmatch(manual)
-	if _, err := load(t, string(example[1])); err != nil {
-		t.Errorf("the manual's example: %v", err)
+}
+
+func TestTheManualsExamplesLoad(t *testing.T) {
+	pages, _ := filepath.Glob(filepath.Join("..", "..", "docs", "*.md"))
+	count := 0
+	for _, page := range pages {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, example := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(text, -1) {
+			count++
+			t.Run(filepath.Base(page), func(t *testing.T) {
+				if _, err := load(t, string(example[1])); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+	}
+	if count < 5 {
+		t.Errorf("only %d examples were found", count)
 	}
 }
