@@ -47,11 +47,11 @@ SOAKTIME ?= 20m
 soak: web/node_modules
 	go run ./bench -duration $(SOAKTIME) $(BENCH) soak
 
-# Each fuzz target in turn, for FUZZTIME.
+# Each fuzz target in turn, for FUZZTIME. Shrinking each new input would take most of that.
 FUZZTIME ?= 30s
 fuzz:
 	@for package in $$(go list ./...); do for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
-	  go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s || exit 1; done; done
+	  go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5x || exit 1; done; done
 
 $(GOLANGCI_LINT):
 	GOBIN=$(abspath $(dir $@)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -106,6 +106,7 @@ func (t *Tree) Page(parentID ID, skip, count int, favour Favour) (page Page) {
 		}
 	}
 	leaders := hottest(t.children(parent), skip+count, t.ranker(favour, level), passOver)
+	page.Members = slices.Grow(page.Members, max(len(leaders)-skip, 0))
 	for _, leader := range leaders[min(skip, len(leaders)):] {
 		page.Members = append(page.Members, t.read(ref{level, leader.place}, parent))
 	}
@@ -152,8 +153,7 @@ func (t *Tree) addDropped(others *Reading, parent ref) {
 // hottest returns the first n nodes by rank and passes over the rest. It sorts
 // only what beats the nth so far, which keeps a flood's victim cheap to show.
 func hottest(nodes []place, n int, rankOf func(place) rank, passOver func(place)) []rank {
-	var leaders []rank
-	trimmed := false
+	leaders, trimmed := make([]rank, 0, min(2*n, len(nodes))), false
 	trim := func() {
 		slices.SortFunc(leaders, rank.compare)
 		for ; len(leaders) > n; trimmed = true {

@@ -22,6 +22,7 @@ const (
 type frameWriter struct {
 	conn      Conn
 	sent      view.Update
+	before    view.Update // a field, since reflection would move a variable to the heap
 	cached    *simplelru.LRU[view.LabelID, struct{}] // mirrors the client's labels
 	inView    []view.Label                           // of the last Frame; most Frames share them
 	strings   wire.Strings
@@ -57,9 +58,8 @@ func (w *frameWriter) write(frame *view.Frame, ack wire.Ack) error {
 }
 
 func (w *frameWriter) writeUpdate(current view.Update) error {
-	changed := changedParts(&current, &w.sent)
-	w.sent = current
-	return w.writeParts(changed, current.Replies)
+	w.before, w.sent = w.sent, current
+	return w.writeParts(changedParts(&w.sent, &w.before), current.Replies)
 }
 
 // writeParts sends as one Update what fits in one.

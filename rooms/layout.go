@@ -69,7 +69,9 @@ func (l *Layout) Floor() *floors.Floor { return l.floor }
 func (l *Layout) ByOctet() bool { return l.byOctet }
 
 // Standing returns the objects that are shown, in no order.
-func (l *Layout) Standing() []hierarchy.ID { return slices.Collect(maps.Keys(l.spots)) }
+func (l *Layout) Standing() []hierarchy.ID {
+	return slices.AppendSeq(make([]hierarchy.ID, 0, len(l.spots)), maps.Keys(l.spots))
+}
 
 // Spot returns where an object stands, if it is shown.
 func (l *Layout) Spot(id hierarchy.ID) (Spot, bool) {
@@ -122,15 +124,14 @@ func pinnedBy(place *floors.Place, subject hierarchy.ID, directory *hosts.Direct
 // places, and perhaps its "others". Newcomers take the free places in order; on a
 // grid, local subnets and hosts first.
 func (l *Layout) Arrange(members []hierarchy.Reading, others bool) {
-	var early, late []hierarchy.ID
-	for i := range members {
-		if member := &members[i]; l.floor.Grid == nil || member.Scope == hosts.Local && member.ID.Level() != hierarchy.Flow {
-			early = append(early, member.ID)
-		} else {
-			late = append(late, member.ID)
+	shown, beside := make([]*hierarchy.ID, 0, MaxObjects), len(l.floor.Places)
+	for _, early := range []bool{true, false} {
+		for i := range members {
+			if m := &members[i]; early == (l.floor.Grid == nil || m.Scope == hosts.Local && m.ID.Level() != hierarchy.Flow) {
+				shown = append(shown, &m.ID)
+			}
 		}
 	}
-	shown, beside := slices.Concat(early, late), len(l.floor.Places)
 
 	var numberTaken, placeTaken [MaxObjects + 1]bool
 	for _, place := range l.pins {
@@ -141,15 +142,14 @@ func (l *Layout) Arrange(members []hierarchy.Reading, others bool) {
 		spots[id], numberTaken[number], placeTaken[place] = spot{number, place}, true, true
 	}
 	for _, id := range shown {
-		if place, pinned := l.pins[id]; pinned && l.spots[id].place == place || !pinned && !placeTaken[l.spots[id].place] {
-			if old, stood := l.spots[id]; stood {
-				take(id, old.number, old.place)
-			}
+		old, stood := l.spots[*id]
+		if place, pinned := l.pins[*id]; stood && (pinned && old.place == place || !pinned && !placeTaken[old.place]) {
+			take(*id, old.number, old.place)
 		}
 	}
 	for _, id := range shown {
-		if _, placed := spots[id]; !placed {
-			take(id, slices.Index(numberTaken[:], false), l.placeFor(id, placeTaken[:]))
+		if _, placed := spots[*id]; !placed {
+			take(*id, slices.Index(numberTaken[:], false), l.placeFor(*id, placeTaken[:]))
 		}
 	}
 	if old, stood := l.spots[OthersID]; others && stood && !placeTaken[old.place] {

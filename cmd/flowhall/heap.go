@@ -1,10 +1,12 @@
 package main
 
 import (
+	"context"
 	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"time"
 )
 
 // A pace is how much garbage may gather before it is collected: so many bytes, within
@@ -14,15 +16,18 @@ type pace struct{ headroom, leastPercent, mostPercent uint64 }
 // keepHeapTight is for commands that read a source through. Their heap is a few
 // large tables without pointers. Go's default would collect a dozen times while
 // they grow, and then let garbage double them: 310 MiB for a flood, against 230.
-func keepHeapTight() { startPacing(pace{28 << 20, 10, 700}) }
-
-// keepHeapModest is for servers. It is Go's default until the heap is large, as in
-// a flood with replays, when that too is mostly tables without pointers.
-func keepHeapModest() { startPacing(pace{128 << 20, 25, 100}) }
-
-func startPacing(p pace) {
+func keepHeapTight() {
 	if os.Getenv("GOGC") == "" {
-		paceCollector(p)
+		paceCollector(pace{28 << 20, 10, 700})
+	}
+}
+
+// keepHeapModest is for servers. It is near Go's default until the heap is large, as
+// in a flood with replays, when that too is mostly tables without pointers.
+func keepHeapModest(ctx context.Context) {
+	if os.Getenv("GOGC") == "" {
+		paceCollector(pace{160 << 20, 30, 200})
+		go collectEarly(ctx)
 	}
 }
 
@@ -32,4 +37,24 @@ func paceCollector(p pace) {
 	metrics.Read(live)
 	debug.SetGCPercent(int(min(max(100*p.headroom/max(live[0].Value.Uint64(), 1), p.leastPercent), p.mostPercent)))
 	runtime.AddCleanup(new([32]byte), paceCollector, p)
+}
+
+// collectEarly starts each collection with a quarter of the headroom left. Go starts
+// so late that whoever allocates must help to finish, which with 500 clients made
+// one tick in each collection take 100 ms.
+func collectEarly(ctx context.Context) {
+	ticker := time.NewTicker(250 * time.Millisecond)
+	defer ticker.Stop()
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/goal:bytes"}}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		metrics.Read(heap)
+		if live, used, goal := heap[0].Value.Uint64(), heap[1].Value.Uint64(), heap[2].Value.Uint64(); used > (live+3*goal)/4 {
+			runtime.GC()
+		}
+	}
 }

@@ -12,7 +12,7 @@ import (
 func serverCommand(cmd *cobra.Command, run func(context.Context, app.Options, []string) error, more ...string) *cobra.Command {
 	var o app.Options
 	cmd.RunE = work(func(cmd *cobra.Command, args []string) error {
-		keepHeapModest()
+		keepHeapModest(cmd.Context())
 		return run(cmd.Context(), o, args)
 	})
 	settingsFlags(cmd, &o, append(more, "listen", "data", "map", "no-browser", "inventory",

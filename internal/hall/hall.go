@@ -137,7 +137,7 @@ func (h *hall) tellTime() {
 // keep replaces a shared value only if it differs, since Frames compare pointers.
 func keep[T comparable](shared **T, value T) {
 	if *shared == nil || **shared != value {
-		*shared = &value
+		*shared = new(value)
 	}
 }
 
@@ -173,7 +173,7 @@ func (h *hall) tick(now time.Time) {
 	}
 	h.dress()
 	h.stage.NextTurn()
-	var stayed []*guest
+	stayed := make([]*guest, 0, len(h.guests))
 	for _, g := range h.guests {
 		if h.serve(g, now) {
 			stayed = append(stayed, g)

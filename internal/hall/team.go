@@ -14,8 +14,10 @@ const (
 	// maxMembers are listed to clients. Beyond that, users' first connections are.
 	maxMembers = 32
 	// The team is told again after so long for each member, which keeps it under
-	// 2 kB a second however busy they are.
+	// 2 kB a second however busy they are. Beyond smallTeam the wait grows with the
+	// square, so that a crowd's list takes a tenth of what a client is sent.
 	teamInterval = 120 * time.Millisecond
+	smallTeam    = 10
 )
 
 // A Peer is the far end of a connection.
@@ -115,5 +117,6 @@ func (h *House) tellTeam(now time.Time) {
 	if old := h.team.Load(); old == nil || old.More != team.More || !slices.Equal(old.People, team.People) {
 		h.team.Store(team)
 	}
-	h.teamDue = now.Add(time.Duration(len(team.People)) * teamInterval)
+	members := len(team.People)
+	h.teamDue = now.Add(time.Duration(members*max(members, smallTeam)) * teamInterval / smallTeam)
 }
