@@ -29,6 +29,7 @@ type Pass struct {
 	valid     context.Context
 	end       context.CancelFunc
 	tokenHash string
+	builtIn   bool
 }
 
 func newPass(parent context.Context, identity view.Identity, tokenHash string) *Pass {
@@ -42,6 +43,19 @@ func (p *Pass) Valid() context.Context { return p.valid }
 
 // SameToken reports whether two Passes come from one token.
 func (p *Pass) SameToken(other *Pass) bool { return p.tokenHash == other.tokenHash }
+
+// TokenMark may be stored to tell later whether a user still has this token. The first
+// administrator's is always the same, since it would help in guessing a token that a person chose.
+func (p *Pass) TokenMark() string {
+	if p.builtIn {
+		return builtInMark
+	}
+	return markOf(p.tokenHash)
+}
+
+const builtInMark = "built-in"
+
+func markOf(tokenHash string) string { return digest(tokenHash)[:16] }
 
 // Options are what a Store needs of its server.
 type Options struct {
@@ -85,6 +99,7 @@ func Open(folder Folder, o Options) (*Store, error) {
 	}
 	if s.Token != "" {
 		s.firstAdmin = newPass(context.Background(), view.Identity{User: FirstAdmin, Role: view.Admin}, digest(s.Token))
+		s.firstAdmin.builtIn = true
 	}
 	s.loadSessions()
 	return s, nil
@@ -133,13 +148,16 @@ func (s *Store) ByToken(token string) (*Pass, error) {
 	return nil, ErrNotSignedIn
 }
 
-// Holds reports whether a user has at least a role, by the last file that could be read.
-func (s *Store) Holds(user string, role view.Role) bool {
+// Holds reports whether a user still has the token with a TokenMark, and at least a
+// role, by the last file that could be read.
+func (s *Store) Holds(user, tokenMark string, role view.Role) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.refresh()
-	return s.firstAdmin != nil && user == FirstAdmin ||
-		slices.ContainsFunc(s.file.Users, func(stored storedUser) bool { return stored.Name == user && stored.Role.Includes(role) })
+	return s.firstAdmin != nil && user == FirstAdmin && tokenMark == builtInMark ||
+		slices.ContainsFunc(s.file.Users, func(stored storedUser) bool {
+			return stored.Name == user && markOf(stored.TokenHash) == tokenMark && stored.Role.Includes(role)
+		})
 }
 
 // refresh reads the file if it has changed, or could not be read. The caller holds mu.

@@ -71,6 +71,7 @@ func (s *Store) BySession(secret string) (*Pass, error) {
 		for _, of := range append(slices.Collect(maps.Values(s.passes)), s.firstAdmin) {
 			if of != nil && of.User == found.User && seal(secret, of) == found.Seal {
 				found.pass = newPass(of.valid, of.Identity, of.tokenHash)
+				found.pass.builtIn = of.builtIn
 			}
 		}
 	}

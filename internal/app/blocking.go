@@ -33,7 +33,7 @@ func (a *app) openBlocking() (err error) {
 	}
 	options := blocking.Options{
 		Settings: a.Blocking, Folder: filepath.Join(a.folder.Path, "blocks"), Configured: a.configuredPeers(), Present: a.presentPeers, Warn: a.warn,
-		MayAgree: func(user string) bool { return a.access.accounts.Holds(user, view.Operator) },
+		MayAgree: func(user, tokenMark string) bool { return a.access.accounts.Holds(user, tokenMark, view.Operator) },
 	}
 	switch a.Blocking.Backend {
 	case config.Nftables:

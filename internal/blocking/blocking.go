@@ -37,7 +37,7 @@ type Options struct {
 	Folder     string            // of the ledger
 	Configured []Protected
 	Present    func() []Protected // the exporters and operators of the moment
-	MayAgree   func(user string) bool
+	MayAgree   func(user, tokenMark string) bool
 	Warn       func(string)
 }
 
@@ -75,7 +75,8 @@ func (s *Service) Problem() string { return *s.problem.Load() }
 // An Asker is an operator who makes a change.
 type Asker struct {
 	gamestate.Actor
-	Address netip.Addr
+	Address   netip.Addr
+	TokenMark string // their agreement counts only while they have that token
 }
 
 // A Request is for a new block.
@@ -111,7 +112,9 @@ func (s *Service) Ask(ctx context.Context, asker Asker, r Request) (string, erro
 	return m.ID, s.change(ctx, func() error {
 		if err := s.refusal(asker, r.Target); err != nil {
 			return err
-		} else if err := s.ledger.add(&entry{id: m.ID, Target: m.Target, Duration: m.Terms.Duration, Backend: m.Terms.Backend}); err != nil {
+		}
+		e := &entry{id: m.ID, Target: m.Target, Duration: m.Terms.Duration, Backend: m.Terms.Backend, Tokens: map[string]string{asker.User: asker.TokenMark}}
+		if err := s.ledger.add(e); err != nil {
 			return err
 		}
 		return s.advance(ctx, m, nil)
@@ -135,7 +138,10 @@ func (s *Service) further(ctx context.Context, asker Asker, change gamestate.Blo
 		}
 		err := s.advance(ctx, gamestate.Blocking{Actor: asker.Actor, Change: change, ID: id}, s.fullGuard(asker.Address))
 		if e := s.ledger.entries[id]; e != nil && err == nil {
-			e.tries, e.nextTry = 0, time.Time{}
+			if e.tries, e.nextTry = 0, (time.Time{}); change == gamestate.AgreeToBlock {
+				e.Tokens[asker.User] = asker.TokenMark
+				s.warnOf(s.ledger.save(e)) // without it, a restart withdraws a block that is not applied
+			}
 		}
 		return err
 	})

@@ -53,12 +53,23 @@ func TestAnAgreementEndsWithItsOperatorUnlessTheBlockIsApplied(t *testing.T) {
 	})
 }
 
+func TestAnAgreementOutlastsARestartButNotItsToken(t *testing.T) {
+	withRig(t, 3, func(r *rig) {
+		id := r.ask(scanner)
+		r.gets(r.service.Agree(r.Context(), by("ben"), id), "<nil>")
+		r.restart(time.Minute)
+		r.after(time.Minute, "1 more must agree")
+		r.gets(r.service.Agree(r.Context(), Asker{Actor: by("cho").Actor, TokenMark: "replaced since"}, id), "<nil>")
+		r.after(time.Minute, "cho had agreed, but is no longer an operator, or has a new token")
+	})
+}
+
 func TestGuards(t *testing.T) {
 	withRig(t, 2, func(r *rig) {
 		r.options.Settings.Protect = []netip.Prefix{netip.MustParsePrefix("::ffff:198.51.100.0/124")}
 		r.options.Configured = []Protected{Protect(netip.MustParseAddr("198.18.0.1"), "an exporter"), Protect(netip.Addr{}, "a host name")}
 		r.restart(0)
-		asker := Asker{by("ana").Actor, netip.MustParseAddr("fe80::7%eth0")}
+		asker := Asker{Actor: by("ana").Actor, Address: netip.MustParseAddr("fe80::7%eth0")}
 		for target, cause := range map[string]string{
 			"127.0.0.5": "loopback", "::ffff:127.0.0.1": "loopback", "::1%lo": "loopback", "::/64": "loopback", "ff02::1": "neighbours",
 			"198.51.100.15": "blocking.protect", "subnet/198.51.100.0/24": "overlaps 198.51.100.0/28", "fe80::7": "your own address",

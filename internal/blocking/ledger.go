@@ -11,10 +11,14 @@ import (
 	"time"
 
 	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/internal/private"
 )
 
-// maxEntries leaves as many unblocks to be owed as blocks may stand.
-const maxEntries = 2 * gamestate.MaxBlocks
+const (
+	entryVersion = 1
+	// maxEntries leaves as many unblocks to be owed as blocks may stand.
+	maxEntries = 2 * gamestate.MaxBlocks
+)
 
 // A stage is how far a block has come, and the end of its file's name.
 type stage string
@@ -27,9 +31,11 @@ const (
 
 // An entry is a block that was asked for on this server.
 type entry struct {
+	Version int `json:"version"`
 	Target   gamestate.BlockTarget `json:"target"`
 	Duration int64                 `json:"duration"`
 	Backend  string                `json:"backend"`
+	Tokens map[string]string `json:"tokens"` // the mark of each user who has agreed
 
 	id           string
 	stage, filed stage // they differ after a fault of the disk
@@ -69,8 +75,11 @@ func openLedger(folder, backend string, warn func(string)) (*ledger, error) {
 			return nil, err
 		}
 		l.entries[e.id] = e
+		var head struct{ Version int }
 		switch {
-		case json.Unmarshal(text, e) != nil || e.Target == gamestate.BlockTarget{}:
+		case json.Unmarshal(text, &head) == nil && head.Version > entryVersion:
+			return nil, fmt.Errorf("%s has version %d, which needs a newer Flowhall", l.path(e), head.Version)
+		case json.Unmarshal(text, e) != nil || e.Target == gamestate.BlockTarget{} || e.Tokens == nil:
 			warn(l.path(e) + " is damaged, so that block is dropped")
 		case e.Backend == backend:
 			continue
@@ -90,18 +99,17 @@ func (l *ledger) add(e *entry) error {
 	if len(l.entries) >= maxEntries {
 		return errors.New("the firewall has yet to take out too many blocks that have ended")
 	}
-	e.stage, e.filed = asked, asked
-	file, err := os.OpenFile(l.path(e), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err == nil {
-		if err = errors.Join(json.NewEncoder(file).Encode(e), file.Sync(), file.Close(), syncFolder(l.folder)); err != nil {
-			os.Remove(l.path(e))
-		}
-	}
-	if err != nil {
+	e.Version, e.stage, e.filed = entryVersion, asked, asked
+	if err := l.save(e); err != nil {
 		return fmt.Errorf("the request cannot be saved: %w", err)
 	}
 	l.entries[e.id] = e
 	return nil
+}
+
+func (l *ledger) save(e *entry) error {
+	text, _ := json.Marshal(e) // its types cannot fail
+	return private.WriteFile(l.path(e), append(text, '\n'))
 }
 
 // move changes an entry's stage, even if the disk fails.

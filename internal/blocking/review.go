@@ -72,8 +72,8 @@ func (s *Service) objection(b *gamestate.Block, g *guard) string {
 	case !isApplied && b.Needed < s.Settings.Approvals:
 		return "blocking.approvals has been raised since it was asked for"
 	case !isApplied:
-		if i := slices.IndexFunc(b.Agreed, func(user string) bool { return !s.MayAgree(user) }); i >= 0 {
-			return b.Agreed[i] + " had agreed, but is no longer an operator"
+		if i := slices.IndexFunc(b.Agreed, func(user string) bool { return !s.MayAgree(user, e.Tokens[user]) }); i >= 0 {
+			return b.Agreed[i] + " had agreed, but is no longer an operator, or has a new token"
 		}
 	case g != nil && g.fault == nil:
 		if err := g.check(b.Target); err != nil {

@@ -30,7 +30,7 @@ func (h *hall) do(g *guest, command view.Command, now time.Time) (moved bool, re
 	}
 	switch command.Action {
 	case view.Live:
-		if g.tie = (tie{}); h.private() {
+		if g.untie(h.house); h.private() {
 			g.recordDeed(h.house, command)
 			h.house.send(h.house.home, h.depart(g, command))
 		}
@@ -47,7 +47,7 @@ func (h *hall) do(g *guest, command view.Command, now time.Time) (moved bool, re
 		return h.visit(g, command, command.Person, tie{})
 	case view.Follow:
 		if command.Person == 0 {
-			g.tie = tie{}
+			g.untie(h.house)
 			return false, nil
 		}
 		return h.visit(g, command, command.Person, tie{person: command.Person, closely: true})
@@ -59,7 +59,7 @@ func (h *hall) do(g *guest, command view.Command, now time.Time) (moved bool, re
 		return false, h.handOver(g, command.Person)
 	default:
 		if refusal = h.stage.Do(g.visitor, command); refusal == nil && g.tie.closely && command.Action != view.Filter {
-			g.tie = tie{} // they have gone their own way
+			g.untie(h.house) // they have gone their own way
 		}
 		return false, refusal
 	}

@@ -24,6 +24,16 @@ type tie struct {
 	reached view.Link // where they were last followed to
 }
 
+// untie ends a guest's tie, if they have one, and records that.
+func (g *guest) untie(house *House) {
+	if g.tie.closely {
+		g.note(house, "stopped following "+g.tie.name)
+	} else if g.tie.person != 0 {
+		g.note(house, "parted from "+g.tie.name)
+	}
+	g.tie = tie{}
+}
+
 // visit takes a guest to someone's room and time, there to keep a tie.
 func (h *hall) visit(g *guest, command view.Command, person view.PersonID, kept tie) (moved bool, refusal error) {
 	other := h.house.guest(person)
@@ -46,6 +56,7 @@ func (h *hall) visit(g *guest, command view.Command, person view.PersonID, kept 
 	if refusal != nil {
 		return false, refusal
 	}
+	g.untie(h.house)
 	g.tie = kept
 	g.note(h.house, map[view.Action]string{view.Visit: "went to ", view.Follow: "followed ", view.Accept: "answered the call of "}[command.Action]+other.name)
 	if there.hall == h {
@@ -76,14 +87,14 @@ func (h *hall) keepCompany(g *guest) (moved bool) {
 	}
 	leader := h.house.guest(g.tie.person)
 	if leader == nil {
-		g.tie = tie{}
+		g.untie(h.house)
 		return false
 	}
 	there := leader.standing.Load()
 	switch {
 	case there.hall == nil:
 	case there.hall != h && h.house.leadsTo(g.tie.person, g): // both asked at once
-		g.tie = tie{}
+		g.untie(h.house)
 	case there.hall != h:
 		h.house.send(there.hall, h.depart(g, view.Command{}))
 		return true
@@ -109,7 +120,8 @@ func (h *hall) gather(g *guest, person view.PersonID, now time.Time) error {
 		return errors.New("you have just called; give them a moment")
 	}
 	here := g.standing.Load()
-	g.calledAt, g.tie = now, tie{}
+	g.untie(h.house)
+	g.calledAt = now
 	call := &view.Call{From: here.Person, Name: g.name, Where: here.Where, Time: here.Time, Expires: now.Add(callLifetime).UTC().Truncate(time.Second)}
 	for _, other := range called {
 		if other != g {

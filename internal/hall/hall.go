@@ -235,7 +235,7 @@ func (h *hall) steer(g *guest, command view.Command) (moved bool, refusal error)
 		}
 	}
 	if h.private() || h.playback != nil && h.stage.Visitors() == 1 {
-		g.tie = tie{}
+		g.untie(h.house)
 		g.recordDeed(h.house, command)
 		defer func() { h.stage.SetWorld(h.show.world()); h.tellTime() }()
 		return false, h.playback.steer(command)
@@ -243,10 +243,10 @@ func (h *hall) steer(g *guest, command view.Command) (moved bool, refusal error)
 	if command.Action == view.Play && h.clock.State == playing {
 		return false, nil
 	}
-	if err := h.house.reserveReplay(); err != nil {
+	if err := h.house.reserveReplay(g); err != nil {
 		return false, err
 	}
-	g.tie = tie{}
+	g.untie(h.house)
 	g.recordDeed(h.house, command)
 	h.house.startReplay(h.depart(g, command), *h.clock)
 	return true, nil
@@ -255,6 +255,9 @@ func (h *hall) steer(g *guest, command view.Command) (moved bool, refusal error)
 // depart takes a guest off the Stage, to arrive elsewhere in the same room.
 func (h *hall) depart(g *guest, command view.Command) arrival {
 	room, selected := g.visitor.Whereabouts()
+	if command.Action == view.Hello { // the next hall answers it, so that one must try its room
+		room, selected = command.Room, command.Select
+	}
 	if h.stage.Leave(g.visitor); h.holder == g {
 		h.holder = nil
 	}

@@ -27,14 +27,6 @@ import (
 	"github.com/flowhall/flowhall/maps"
 )
 
-const (
-	// MaxReplays is how many private halls run at once.
-	MaxReplays = 8
-	// The memory of a replay with so many nodes is given back when it ends. A
-	// server makes little garbage, and would keep hundreds of MiB for minutes.
-	largeWorld = 100_000
-)
-
 var errClosed = errors.New("the server is stopping")
 
 // Config is what a House shows.
@@ -74,7 +66,6 @@ type House struct {
 	live, home *hall
 	teamDue    time.Time // the live hall's
 	allowances allowances
-	replays    atomic.Int32
 	lastReview atomic.Uint32
 	halls      sync.WaitGroup // but for the live one
 	ctx        context.Context
@@ -83,6 +74,7 @@ type House struct {
 	mu         sync.Mutex
 	guests     map[view.PersonID]*guest
 	lastPerson view.PersonID
+	replays    []string // for each private hall, the user who started it
 }
 
 // NewHouse returns a House that is not running yet.
@@ -165,38 +157,4 @@ func (h *House) Recording() error {
 	default:
 		return nil
 	}
-}
-
-// Replays returns the number of private halls.
-func (h *House) Replays() int { return int(h.replays.Load()) }
-
-// reserveReplay claims one of the private halls. Only the home hall calls it.
-func (h *House) reserveReplay() error {
-	if _, _, recorded := h.archive.Catalogue().Span(); !recorded {
-		return replay.ErrNothingRecorded
-	} else if h.Replays() == MaxReplays {
-		return fmt.Errorf("all %d replays are in use; try again when someone has gone back to live", MaxReplays)
-	}
-	h.replays.Add(1)
-	return nil
-}
-
-// startReplay runs the reserved hall for one guest, who was seeing from.
-func (h *House) startReplay(a arrival, from view.Clock) {
-	h.halls.Go(func() {
-		defer h.replays.Add(-1)
-		playback := newPlayback(h, true)
-		defer playback.close()
-		if a.refusal = playback.takeOver(from, a.command); a.refusal != nil {
-			h.send(h.home, a)
-			return
-		}
-		private := newHall(h, playback)
-		private.review, private.holder = h.lastReview.Add(1), a.guest
-		private.welcome(a)
-		private.run(h.ctx)
-		if playback.world().Size() >= largeWorld {
-			time.AfterFunc(time.Second, debug.FreeOSMemory) // by then its guests are home
-		}
-	})
 }

@@ -62,9 +62,13 @@ func builtInMap() gamestate.Map {
 type site struct {
 	*testing.T
 	*House
-	url string
-	ctx context.Context
+	url   string
+	ctx   context.Context
+	token string
 }
+
+// viewerToken joins as a viewer. Any other joins as an admin.
+const viewerToken = "a-viewer"
 
 // openSite lets history fill the live World, and then runs a House.
 func openSite(t *testing.T, opened *replay.Archive, inventory gamestate.Inventory, history func(*replay.Live)) site {
@@ -88,14 +92,18 @@ func openSite(t *testing.T, opened *replay.Archive, inventory gamestate.Inventor
 	routes.HandleFunc("/api/v1/connect", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"websocket": {"path": "/socket"}}`) })
 	routes.HandleFunc("/socket", func(w http.ResponseWriter, r *http.Request) {
 		if conn, err := netcode.AcceptWebSocket(w, r); err == nil {
-			house.Serve(t.Context(), conn, view.Identity{User: "ops", Role: view.Admin}, Peer{})
+			identity := view.Identity{User: "ops", Role: view.Admin}
+			if strings.HasSuffix(r.Header.Get("Authorization"), viewerToken) {
+				identity = view.Identity{User: "trainee", Role: view.Viewer}
+			}
+			house.Serve(t.Context(), conn, identity, Peer{})
 		}
 	})
 	server := httptest.NewServer(routes)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(func() { cancel(); running.Wait(); server.Close() })
 	<-live.OnDisk()
-	return site{t, house, server.URL, ctx}
+	return site{T: t, House: house, url: server.URL, ctx: ctx}
 }
 
 // A person is a Client, with a copy of every byte that it received.
@@ -125,7 +133,7 @@ func (p *person) got(text string) bool {
 }
 
 func (s site) tryJoin() (*person, error) {
-	conn, err := netcode.Dial(s.ctx, s.url, "", netcode.WebSocket)
+	conn, err := netcode.Dial(s.ctx, s.url, s.token, netcode.WebSocket)
 	if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ func (h *hall) work(g *guest, command view.Command, now time.Time) error {
 	if order != nil {
 		return g.await(command, func() error { return h.house.carryOut(order, g.actor) })
 	} else if err == nil && g.tie.closely {
-		g.tie = tie{} // they have gone their own way
+		g.untie(h.house) // they have gone their own way
 	}
 	return err
 }

@@ -40,7 +40,7 @@ func (s *Server) whileBlocking(next http.HandlerFunc) http.HandlerFunc {
 }
 
 func (s *Server) askerOf(r *http.Request) blocking.Asker {
-	return blocking.Asker{Actor: actorOf(r), Address: s.clientOf(r)}
+	return blocking.Asker{Actor: actorOf(r), Address: s.clientOf(r), TokenMark: passOf(r).TokenMark()}
 }
 
 func (s *Server) listBlocks(w http.ResponseWriter, r *http.Request) {

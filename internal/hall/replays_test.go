@@ -1,0 +1,65 @@
+package hall
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/flowhall/flowhall/gamestate/view"
+	"github.com/flowhall/flowhall/netcode"
+)
+
+func TestOneViewerCannotTakeAllReplays(t *testing.T) {
+	t.Parallel()
+	s, start := openSiteWithAPast(t)
+	admin, seek := s.join(), view.Command{Action: view.Seek, Time: start}
+	s.token = viewerToken
+	var last *person
+	for range maxReplaysPerUser {
+		last = s.join()
+		last.do(seek)
+	}
+	further := s.join()
+	further.isRefused(seek, "may start 4 replays")
+	admin.do(seek)
+
+	last.do(view.Command{Action: view.Live})
+	for s.Replays() > maxReplaysPerUser && s.ctx.Err() == nil {
+		time.Sleep(tickInterval)
+	}
+	further.do(seek)
+}
+
+// A greeter adds fields to its Client's hello.
+type greeter struct {
+	netcode.Conn
+	fields string
+}
+
+func (g greeter) Send(message []byte) error {
+	return g.Conn.Send(bytes.Replace(message, []byte(`"hello"`), []byte(`"hello",`+g.fields), 1))
+}
+
+func TestAHelloWithATimeTellsWhatElseWasRefused(t *testing.T) {
+	t.Parallel()
+	s, start := openSiteWithAPast(t)
+	for field, want := range map[string]string{
+		`"room":"subnet/10.0.1.0/24"`: "<nil>",
+		`"room":"subnet/10.0.0.0/9"`:  "not one of this network's subnets",
+		`"select":"nothing"`:          "nothing",
+		`"filter":"prot 22"`:          "prot",
+	} {
+		conn, err := netcode.Dial(s.ctx, s.url, "", netcode.WebSocket)
+		must(t, err)
+		client, err := netcode.Join(s.ctx, greeter{conn, fmt.Sprintf(`%s,"time":%q`, field, start.Format(time.RFC3339))})
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s gave %v, want %q", field, err, want)
+		}
+		if err == nil {
+			(&person{Client: client, site: s}).comesTo("subnet/10.0.1.0/24", start)
+			client.Close()
+		}
+	}
+}
