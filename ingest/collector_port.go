@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/flowhall/flowhall/ingest/flow"
@@ -44,6 +45,10 @@ func listenUDP(address string) (*net.UDPConn, error) {
 	if cause, ok := errors.AsType[*os.SyscallError](err); ok {
 		if err = cause.Err; errors.Is(err, os.ErrPermission) {
 			err = fmt.Errorf("%w; choose a port above 1023", err)
+		} else if errors.Is(err, syscall.EADDRINUSE) {
+			err = fmt.Errorf("%w; stop the program that has it, or choose another port", err)
+		} else if errors.Is(err, syscall.EADDRNOTAVAIL) {
+			err = fmt.Errorf("%w; give an address of this machine, or only :%d for all", err, local.Port)
 		}
 	}
 	return conn, err

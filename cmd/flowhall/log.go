@@ -96,13 +96,6 @@ func tagCommand() *cobra.Command {
 	return cmd
 }
 
-func systemUser() string {
-	if current, err := user.Current(); err == nil {
-		return current.Username
-	}
-	return "unknown"
-}
-
 func repairCommand() *cobra.Command {
 	var output replay.Output
 	cmd := logSubcommand("repair FILE [-o NAME]", "Rewrite a damaged log from what can be read; the original is kept",

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/user"
 	"slices"
@@ -39,7 +40,10 @@ func usersCommand(cmd *cobra.Command, run func(accounts.Folder, []string) error)
 		if err != nil {
 			return err
 		}
-		return run(folder, args)
+		if err = run(folder, args); errors.As(err, new(*fs.PathError)) {
+			return fmt.Errorf("%w; run this as the folder's owner, or choose another with --data", err)
+		}
+		return err
 	})
 	settingsFlags(cmd, &o, "data")
 	cmd.Flag("data").Usage = "the server's data `FOLDER` (default: that of serve)"
@@ -126,11 +130,14 @@ func warnOfLastAdmin(cmd *cobra.Command, folder accounts.Folder) func() {
 
 // commandUser is who runs the command, in a form that no user's name can have.
 func commandUser() string {
-	name := os.Getenv("SUDO_USER")
-	if current, err := user.Current(); name == "" && err == nil {
-		name = current.Username
-	} else if name == "" {
-		name = "someone"
+	return fmt.Sprintf("%.32s (command line)", systemUser())
+}
+
+func systemUser() string {
+	if name := os.Getenv("SUDO_USER"); name != "" {
+		return name
+	} else if current, err := user.Current(); err == nil {
+		return current.Username
 	}
-	return fmt.Sprintf("%.32s (command line)", name)
+	return "someone"
 }

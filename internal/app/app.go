@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -138,7 +139,7 @@ func (a *app) run(ctx context.Context) error {
 	ticks := newTickHistogram()
 	house, err := hall.NewHouse(hall.Config{
 		Source: a.source, Live: a.live, Opened: a.opened, Plan: a.plan, ForcePlan: a.Map != "", Keeper: a.keeper, Warn: a.warn,
-		Webhooks: a.webhookNames(), Ticked: func(took time.Duration) { ticks.Observe(took.Seconds()) },
+		Folders: a.folders(), Webhooks: a.webhookNames(), Ticked: func(took time.Duration) { ticks.Observe(took.Seconds()) },
 	})
 	if err != nil {
 		return err
@@ -165,7 +166,7 @@ func (a *app) run(ctx context.Context) error {
 	page := newPage()
 	config := server.Config{
 		Page: page, House: house, Live: a.live, Archive: cmp.Or(a.opened, a.live.Archive()), Scratch: a.folder.Scratch(),
-		Metrics: a.metrics(house, ticks), Health: a.health, RecentLog: a.recent.lines,
+		Metrics: a.metrics(house, ticks), Health: a.health, RecentLog: a.recent.lines, Folders: a.folders(),
 	}
 	a.startAccess(ctx, &workers, &config)
 	a.startBlocking(ctx, &workers, &config)
@@ -188,6 +189,16 @@ func (a *app) run(ctx context.Context) error {
 	workers.Wait()
 	closeHouse()
 	return errors.Join(err, <-recorded)
+}
+
+// folders returns the data folder, and that of an opened recording.
+func (a *app) folders() safetext.Folders {
+	folders := safetext.Folders{a.folder.Path}
+	if a.opened != nil {
+		path, _ := a.opened.Path()
+		folders = append(folders, filepath.Dir(path))
+	}
+	return folders
 }
 
 // awaitFirstLog lets whoever reads the address tag and query at once.

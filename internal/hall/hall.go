@@ -122,7 +122,7 @@ func (h *hall) tellTime() {
 	if clock.Time.After(clock.End) && !clock.End.IsZero() { // the present is ahead of its log
 		clock.End = clock.Time
 	}
-	recording.Revision = catalogue.Revision
+	recording.Revision, recording.Fault = catalogue.Revision, h.house.config.Folders.Hide(recording.Fault)
 	keep(&h.clock, clock)
 	var echoes []view.ChatLine
 	if h.playback != nil {
@@ -269,6 +269,9 @@ func (h *hall) depart(g *guest, command view.Command) arrival {
 
 func (h *hall) showFrame(g *guest, commanded bool, replies []view.Reply) {
 	replies = append(g.lateReplies(), replies...)
+	for i := range replies {
+		replies[i].Error = h.house.config.Folders.Hide(replies[i].Error)
+	}
 	if h.house.config.Opened != nil { // after the replies, so that the Frame has what they answer
 		h.stage.SetPositions(h.house.config.Keeper.current.Load())
 	}

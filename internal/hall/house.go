@@ -24,6 +24,7 @@ import (
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/ingest/flow"
 	"github.com/flowhall/flowhall/internal/replay"
+	"github.com/flowhall/flowhall/internal/safetext"
 	"github.com/flowhall/flowhall/maps"
 )
 
@@ -40,6 +41,7 @@ type Config struct {
 	ForcePlan bool // replays use Plan too, rather than the map that they recorded
 	Keeper    *Keeper
 	Webhooks  []string // the names of those that objects may call
+	Folders   safetext.Folders // that guests are not told of
 	Warn      func(string)
 	// Ticked is told how long each tick of the live hall took, if it is not nil.
 	Ticked func(time.Duration)
@@ -131,7 +133,10 @@ func (h *House) Deliver(batch *flow.Batch, origins gamestate.Origins) {
 func (h *House) Post(message gamestate.Message) bool { return h.present.post(message) }
 
 // SetSources sets what guests are told of the sources' health.
-func (h *House) SetSources(sources view.Sources) { h.sources.Store(&sources) }
+func (h *House) SetSources(sources view.Sources) {
+	sources.Warning = h.config.Folders.Hide(sources.Warning)
+	h.sources.Store(&sources)
+}
 
 // Revise tells guests that a list in the API has changed.
 func (h *House) Revise(change func(*view.Revisions)) { amend(h, &h.revisions, change) }

@@ -12,8 +12,10 @@ import (
 	"github.com/flowhall/flowhall/hierarchy/filter"
 	"github.com/flowhall/flowhall/hosts"
 	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/link"
 	"github.com/flowhall/flowhall/internal/query"
 	"github.com/flowhall/flowhall/internal/replay"
+	"github.com/flowhall/flowhall/internal/safetext"
 )
 
 // What a report lists at most.
@@ -27,6 +29,7 @@ type Reader struct {
 	User   string
 	Origin string // where they reached the server
 	Zone   *time.Location
+	Folders safetext.Folders // that they are not told of
 }
 
 // A report is all that the template shows.
@@ -63,7 +66,7 @@ func (s *Store) Report(ctx context.Context, id string, reader Reader) ([]byte, e
 	}
 	r := &report{
 		Incident: in, Reader: reader, Made: now(), Start: in.From, End: time.Unix(max(to, from+1), 0),
-		archive: s.options.Archive, base: cmp.Or(linkBase(s.options.BaseURL), linkBase(reader.Origin)),
+		archive: s.options.Archive, base: cmp.Or(link.Base(s.options.BaseURL), link.Base(reader.Origin)),
 	}
 	r.directory = r.archive.Knowledge(r.End).Directory()
 	for _, add := range []func(context.Context) error{r.addAlerts, r.addCharts, r.addTables} {
@@ -81,7 +84,7 @@ func (s *Store) Report(ctx context.Context, id string, reader Reader) ([]byte, e
 }
 
 func (r *report) warn(problem string) {
-	if len(r.Warnings) < reportWarnings && !slices.Contains(r.Warnings, problem) {
+	if problem = r.Folders.Hide(problem); len(r.Warnings) < reportWarnings && !slices.Contains(r.Warnings, problem) {
 		r.Warnings = append(r.Warnings, problem)
 	}
 }

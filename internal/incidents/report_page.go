@@ -17,6 +17,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/flowhall/flowhall/internal/link"
 	"github.com/flowhall/flowhall/internal/query"
 )
 
@@ -113,25 +114,7 @@ func (t table) Share(bytes uint64) string {
 	return fmt.Sprintf("%.1f", min(100*float64(bytes)/float64(max(t.total, 1)), 100))
 }
 
-// linkBase leaves out all of an address that could be a secret.
-func linkBase(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" {
-		return ""
-	}
-	return (&url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: strings.TrimRight(parsed.Path, "/") + "/"}).String()
-}
-
-// In a fragment, html/template would write a plus as an entity.
-var readable = strings.NewReplacer("%2F", "/", "%3A", ":", "%40", "@", "+", "%20")
-
 // Link leads to a place and a moment, with the incident open.
 func (r *report) Link(room, selection string, at time.Time, filter string) string {
-	var fields []string
-	for _, field := range [][2]string{{"room", cmp.Or(room, "lobby")}, {"select", selection}, {"time", stamp(at)}, {"filter", filter}, {"incident", r.ID}} {
-		if field[1] != "" {
-			fields = append(fields, field[0]+"="+readable.Replace(url.QueryEscape(field[1])))
-		}
-	}
-	return r.base + "#" + strings.Join(fields, "&")
+	return link.Place{Room: cmp.Or(room, "lobby"), Select: selection, Time: at, Filter: filter, Incident: r.ID}.Under(r.base)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/internal/link"
 	"github.com/flowhall/flowhall/internal/config"
 	"github.com/flowhall/flowhall/internal/safetext"
 )
@@ -34,37 +35,23 @@ func (m message) subject() string {
 }
 
 func (m message) encode(format, base string) ([]byte, error) {
-	m.Sent, m.Link = time.Now().UTC().Truncate(time.Second), link(base, m.Alert)
-	if m.Object != nil && base != "" {
-		m.Link += readable.Replace("#room=" + url.QueryEscape(m.Object.Room))
-	}
+	m.Sent, m.Link = time.Now().UTC().Truncate(time.Second), m.linkUnder(base)
 	if format == config.Slack {
 		return json.Marshal(m.forSlack())
 	}
 	return json.Marshal(m)
 }
 
-// linkBase strips a server's address of all that may hold a token.
-func linkBase(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" {
-		return ""
-	}
-	return (&url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: strings.TrimRight(parsed.Path, "/") + "/"}).String()
-}
-
-var readable = strings.NewReplacer("%2F", "/", "%3A", ":", "%40", "@")
-
-// link leads to an alert's object in the second in which it was raised.
-func link(base string, alert *gamestate.Alert) string {
-	if base == "" || alert == nil {
+// linkUnder leads to a shared object's room, or to an alert's object in the second in which it was raised.
+func (m message) linkUnder(base string) string {
+	switch {
+	case base != "" && m.Object != nil:
+		return link.Place{Room: m.Object.Room}.Under(base)
+	case base != "" && m.Alert != nil:
+		return link.Place{Room: m.Alert.Room, Select: m.Alert.Select, Time: m.Alert.Raised}.Under(base)
+	default:
 		return base
 	}
-	fragment := "#room=" + url.QueryEscape(alert.Room)
-	if alert.Select != "" {
-		fragment += "&select=" + url.QueryEscape(alert.Select)
-	}
-	return base + readable.Replace(fragment) + "&time=" + alert.Raised.UTC().Format(time.RFC3339)
 }
 
 type object = map[string]any

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/hierarchy/detect"
+	"github.com/flowhall/flowhall/internal/link"
 	"github.com/flowhall/flowhall/internal/config"
 )
 
@@ -20,7 +21,7 @@ type Notifier struct{ hooks []*hook }
 func New(hooks []config.Webhook, baseURL string, warn func(string)) *Notifier {
 	n := new(Notifier)
 	for _, settings := range hooks {
-		n.hooks = append(n.hooks, newHook(settings, linkBase(baseURL), warn))
+		n.hooks = append(n.hooks, newHook(settings, link.Base(baseURL), warn))
 	}
 	return n
 }

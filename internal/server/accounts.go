@@ -49,7 +49,7 @@ func (s *Server) addUser(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if err := accounts.Check(body.Name, body.Role); err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	token, err := s.Accounts.Add(body.Name, body.Role, body.Replace, identityOf(r).User)
@@ -68,10 +68,10 @@ func (s *Server) removeUser(w http.ResponseWriter, r *http.Request) {
 func (s *Server) usersChanged(w http.ResponseWriter, r *http.Request, err error) bool {
 	switch {
 	case errors.Is(err, accounts.ErrUnknown):
-		refuse(w, r, http.StatusNotFound, err.Error())
+		s.refuseError(w, r, http.StatusNotFound, err)
 	case errors.Is(err, accounts.ErrTaken), errors.Is(err, accounts.ErrFull),
 		errors.Is(err, accounts.ErrLastAdmin), errors.Is(err, accounts.ErrFirstAdmin):
-		refuse(w, r, http.StatusConflict, err.Error())
+		s.refuseError(w, r, http.StatusConflict, err)
 	case err != nil:
 		s.refuseFault(w, r, "The users cannot be saved", err)
 	case passOf(r).Valid().Err() != nil:
@@ -80,14 +80,8 @@ func (s *Server) usersChanged(w http.ResponseWriter, r *http.Request, err error)
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), logTimeout)
 		defer cancel()
 		if err := s.Accounts.LogChanges(ctx); err != nil {
-			warner(w)("it is done, and will be logged later: " + err.Error())
+			s.warner(w)("it is done, and will be logged later: " + err.Error())
 		}
 	}
 	return err == nil
-}
-
-// refuseFault answers 500. The cause names files, so only the server's log gets it.
-func (s *Server) refuseFault(w http.ResponseWriter, r *http.Request, what string, cause error) {
-	s.Warn(cause.Error())
-	refuse(w, r, http.StatusInternalServerError, what+"; the server's log says why.")
 }

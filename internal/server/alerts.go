@@ -23,7 +23,7 @@ func (s *Server) alerts(w http.ResponseWriter, r *http.Request) {
 	between, err := when.ParseRange(query.Get("from"), query.Get("to"), query.Get("zone"))
 	from, to, rangeErr := between.Resolve(s.frame())
 	if err = cmp.Or(err, rangeErr, checkTableFormat(r)); err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	alerts, err := s.Archive.Alerts(r.Context(), from, to)
@@ -33,7 +33,7 @@ func (s *Server) alerts(w http.ResponseWriter, r *http.Request) {
 		alerts = withCurrent(alerts, current, from, to)
 	}
 	if err != nil {
-		refuse(w, r, http.StatusServiceUnavailable, err.Error())
+		s.refuseError(w, r, http.StatusServiceUnavailable, err)
 		return
 	}
 	more := max(len(alerts)-maxListedAlerts, 0)
@@ -77,9 +77,9 @@ func actorOf(r *http.Request) gamestate.Actor { return gamestate.Actor{User: ide
 func (s *Server) commit(w http.ResponseWriter, r *http.Request, decide func(*gamestate.World) (gamestate.Message, error)) {
 	switch err := s.House.Commit(r.Context(), decide); {
 	case errors.Is(err, hall.ErrBusy):
-		refuse(w, r, http.StatusServiceUnavailable, err.Error())
+		s.refuseError(w, r, http.StatusServiceUnavailable, err)
 	case err != nil:
-		refuse(w, r, http.StatusConflict, err.Error())
+		s.refuseError(w, r, http.StatusConflict, err)
 	default:
 		w.WriteHeader(http.StatusNoContent)
 	}

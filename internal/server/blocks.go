@@ -48,7 +48,7 @@ func (s *Server) listBlocks(w http.ResponseWriter, r *http.Request) {
 	of, ofErr := hierarchy.ParseID(cmp.Or(query.Get("of"), hierarchy.ID{}.String()))
 	at, timeErr := s.parseTime(query.Get("time"), query.Get("zone"))
 	if err := cmp.Or(ofErr, timeErr); err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	var list struct {
@@ -74,7 +74,7 @@ func (s *Server) listBlocks(w http.ResponseWriter, r *http.Request) {
 		})
 	}
 	if err != nil {
-		refuse(w, r, http.StatusServiceUnavailable, err.Error())
+		s.refuseError(w, r, http.StatusServiceUnavailable, err)
 		return
 	}
 	if s.Blocks != nil {
@@ -91,15 +91,15 @@ func (s *Server) listBlocks(w http.ResponseWriter, r *http.Request) {
 func (s *Server) previewBlock(w http.ResponseWriter, r *http.Request) {
 	request, err := s.Blocks.ParseDraft(r.URL.Query().Get("target"), r.URL.Query().Get("expiry"))
 	if err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	preview, err := hall.Consult(r.Context(), s.House, s.Blocks.Previewer(s.askerOf(r), request))
 	if err == nil {
-		preview.Traffic, err = blocking.RecentTraffic(r.Context(), s.Archive, request.Target, warner(w))
+		preview.Traffic, err = blocking.RecentTraffic(r.Context(), s.Archive, request.Target, s.warner(w))
 	}
 	if err != nil {
-		refuse(w, r, http.StatusServiceUnavailable, err.Error())
+		s.refuseError(w, r, http.StatusServiceUnavailable, err)
 		return
 	}
 	answer(w, http.StatusOK, preview)
@@ -112,7 +112,7 @@ func (s *Server) requestBlock(w http.ResponseWriter, r *http.Request) {
 	}
 	request, err := s.Blocks.ParseRequest(body.Target, body.Expiry, body.Reason)
 	if err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	id, err := s.Blocks.Ask(r.Context(), s.askerOf(r), request)
@@ -128,7 +128,7 @@ func (s *Server) furtherBlock(change func(*blocking.Service, context.Context, bl
 func (s *Server) removeBlock(w http.ResponseWriter, r *http.Request) {
 	unrecorded, err := s.Blocks.Remove(r.Context(), s.askerOf(r), r.PathValue("id"))
 	if unrecorded != nil {
-		warner(w)("the block is removed, but the recording lacks that: " + unrecorded.Error())
+		s.warner(w)("the block is removed, but the recording lacks that: " + unrecorded.Error())
 	}
 	s.answerBlock(w, r, http.StatusOK, r.PathValue("id"), err)
 }
@@ -141,11 +141,11 @@ func (s *Server) answerBlock(w http.ResponseWriter, r *http.Request, status int,
 	}
 	switch {
 	case errors.Is(err, gamestate.ErrNoSuchBlock):
-		refuse(w, r, http.StatusNotFound, err.Error())
+		s.refuseError(w, r, http.StatusNotFound, err)
 	case errors.Is(err, hall.ErrBusy):
-		refuse(w, r, http.StatusServiceUnavailable, err.Error())
+		s.refuseError(w, r, http.StatusServiceUnavailable, err)
 	case err != nil:
-		refuse(w, r, http.StatusConflict, err.Error())
+		s.refuseError(w, r, http.StatusConflict, err)
 	default:
 		s.Blocks.AddRule(&block)
 		answer(w, status, block)

@@ -52,7 +52,7 @@ func (s *Server) broadcast(w http.ResponseWriter, r *http.Request) {
 	}
 	text, err := hall.ChatText(request.Text)
 	if err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	said := gamestate.Said{Actor: actorOf(r), Text: text, Broadcast: true}

@@ -63,12 +63,12 @@ func (s *Server) createIncident(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	if err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	opened, err := s.Incidents.Create(identityOf(r).User, append(edits, change.Apply)...)
 	if err != nil {
-		refuseIncident(w, r, err)
+		s.refuseIncident(w, r, err)
 		return
 	}
 	s.logIncident(w, r, opened)
@@ -103,7 +103,7 @@ func (s *Server) changeIncident(w http.ResponseWriter, r *http.Request) {
 	}
 	change, err := s.changeOf(request.incidentFields)
 	if err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	change.AddHosts, change.RemoveHosts, change.KeepLogs = request.AddHosts, request.RemoveHosts, request.KeepLogs

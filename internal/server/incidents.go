@@ -33,7 +33,7 @@ func (s *Server) incidentRoutes() []route {
 	}
 }
 
-func refuseIncident(w http.ResponseWriter, r *http.Request, err error) {
+func (s *Server) refuseIncident(w http.ResponseWriter, r *http.Request, err error) {
 	status := http.StatusInternalServerError
 	switch {
 	case errors.Is(err, incidents.ErrInvalid):
@@ -43,11 +43,14 @@ func refuseIncident(w http.ResponseWriter, r *http.Request, err error) {
 	case errors.Is(err, incidents.ErrConflict):
 		status = http.StatusConflict
 	}
-	refuse(w, r, status, err.Error())
+	s.refuseError(w, r, status, err)
 }
 
 func (s *Server) listIncidents(w http.ResponseWriter, _ *http.Request) {
 	list, problems := s.Incidents.List()
+	for i := range problems {
+		problems[i] = s.Folders.Hide(problems[i])
+	}
 	answer(w, http.StatusOK, map[string]any{"incidents": list, "problems": problems})
 }
 
@@ -60,7 +63,7 @@ func (s *Server) answerIncident(w http.ResponseWriter, r *http.Request, status i
 	defer cancel()
 	_ = s.Incidents.Gather(ctx) // the Store tries again, and warns
 	if incident, err := s.Incidents.Get(id); err != nil {
-		refuseIncident(w, r, err)
+		s.refuseIncident(w, r, err)
 	} else {
 		answer(w, status, incident)
 	}
@@ -72,14 +75,14 @@ func (s *Server) logIncident(w http.ResponseWriter, r *http.Request, change game
 		return
 	}
 	if err := cmp.Or(s.House.Record(r.Context(), change), s.House.Recording()); err != nil {
-		warner(w)("this is not in the log: " + err.Error())
+		s.warner(w)("this is not in the log: " + err.Error())
 	}
 }
 
 func (s *Server) editIncident(w http.ResponseWriter, r *http.Request, status int, edit incidents.Edit) {
 	change, err := s.Incidents.Edit(r.PathValue("id"), identityOf(r).User, edit)
 	if err != nil {
-		refuseIncident(w, r, err)
+		s.refuseIncident(w, r, err)
 		return
 	}
 	s.logIncident(w, r, change)
@@ -89,7 +92,7 @@ func (s *Server) editIncident(w http.ResponseWriter, r *http.Request, status int
 func (s *Server) deleteIncident(w http.ResponseWriter, r *http.Request) {
 	change, err := s.Incidents.Delete(r.PathValue("id"), identityOf(r).User)
 	if err != nil {
-		refuseIncident(w, r, err)
+		s.refuseIncident(w, r, err)
 		return
 	}
 	s.logIncident(w, r, change)
@@ -110,7 +113,7 @@ func (s *Server) addIncidentAction(w http.ResponseWriter, r *http.Request) {
 	}
 	at, err := s.parseTime(request.Time, request.Zone)
 	if err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	} else if request.Time == "" {
 		at = time.Time{} // by the wall clock, also under open
@@ -129,7 +132,7 @@ func (s *Server) addIncidentView(w http.ResponseWriter, r *http.Request) {
 	}
 	at, err := s.parseTime(request.Time, request.Zone)
 	if err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	s.editIncident(w, r, http.StatusCreated, incidents.AddView(incidents.View{
@@ -145,7 +148,7 @@ func (s *Server) deleteIncidentView(w http.ResponseWriter, r *http.Request) {
 func (s *Server) incidentPicture(w http.ResponseWriter, r *http.Request) {
 	picture, err := s.Incidents.Picture(r.PathValue("id"), r.PathValue("view"))
 	if err != nil {
-		refuseIncident(w, r, err)
+		s.refuseIncident(w, r, err)
 		return
 	}
 	w.Header().Set("Content-Type", http.DetectContentType(picture)) // the Store admits only pictures

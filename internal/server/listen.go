@@ -17,6 +17,8 @@ const DefaultAddress = "127.0.0.1:7470"
 // portAttempts is how often to look for a port that is free for both protocols.
 const portAttempts = 16
 
+var errOfUDP = errors.New("QUIC needs the same port for UDP")
+
 // Sockets are a TCP and a UDP socket on one port.
 type Sockets struct {
 	// Certificate makes TCP speak TLS. It must be set before the Sockets are used.
@@ -47,6 +49,8 @@ func Listen(address string) (*Sockets, error) {
 			sockets.host = host
 			return sockets, nil
 		case inUse && port == "0" && attempt < portAttempts:
+		case inUse && errors.Is(err, errOfUDP):
+			return nil, fmt.Errorf("%s is in use for UDP, which QUIC needs; choose another with --listen, or port 0 for any", address)
 		case inUse:
 			return nil, fmt.Errorf("%s is in use; choose another with --listen, or port 0 for any", address)
 		case errors.Is(err, os.ErrPermission):
@@ -66,7 +70,8 @@ func bind(address string) (*Sockets, error) {
 	}
 	udp, err := net.ListenPacket("udp", tcp.Addr().String())
 	if err != nil {
-		return nil, errors.Join(err, tcp.Close())
+		tcp.Close()
+		return nil, fmt.Errorf("%w: %w", errOfUDP, err)
 	}
 	return &Sockets{tcp: tcp, udp: udp}, nil
 }

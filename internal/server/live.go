@@ -26,6 +26,9 @@ func (s *Server) sources(w http.ResponseWriter, _ *http.Request) {
 	all := append([]ingest.Health{}, s.Health()...)
 	for i := range all {
 		all[i].Faults = append([]ingest.Fault{}, all[i].Faults...)
+		for j, fault := range all[i].Faults {
+			all[i].Faults[j].Problem = s.Folders.Hide(fault.Problem)
+		}
 	}
 	answer(w, http.StatusOK, map[string]any{"sources": all})
 }
@@ -44,7 +47,7 @@ func (s *Server) postMetrics(w http.ResponseWriter, r *http.Request) {
 	metrics, err := checkMetrics(request.Metrics)
 	switch {
 	case err != nil:
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 	case !s.showsLive():
 		refuse(w, r, http.StatusConflict, "This server plays a recording, which metrics cannot change.")
 	case !s.House.Post(gamestate.Measured{User: identityOf(r).User, Metrics: metrics}):

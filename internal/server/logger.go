@@ -35,7 +35,7 @@ func (s *Server) captureKeyframe(w http.ResponseWriter, r *http.Request) {
 	defer controller.Close()
 	keyframe, err := controller.CaptureKeyframe(r.Context(), request.Name)
 	if err != nil {
-		refuse(w, r, http.StatusConflict, err.Error())
+		s.refuseError(w, r, http.StatusConflict, err)
 		return
 	}
 	s.record(r, "captured the keyframe "+keyframe.Name)
@@ -49,7 +49,7 @@ func (s *Server) loggerStatus(w http.ResponseWriter, r *http.Request) {
 	status := controller.Status()
 	answer(w, http.StatusOK, map[string]any{
 		"state": status.State, "log": status.Log, "time": time.Unix(int64(status.Time), 0).UTC(),
-		"messages": status.Messages, "keyframe_interval": status.KeyframeInterval, "fault": status.Fault,
+		"messages": status.Messages, "keyframe_interval": status.KeyframeInterval, "fault": s.Folders.Hide(status.Fault),
 	})
 }
 
@@ -69,7 +69,7 @@ func (s *Server) steerLogger(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if err := s.steer(r, request); err != nil {
-		refuse(w, r, http.StatusConflict, err.Error())
+		s.refuseError(w, r, http.StatusConflict, err)
 		return
 	}
 	s.loggerStatus(w, r)

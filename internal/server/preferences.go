@@ -80,7 +80,7 @@ func (s *Server) setDefaults(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		ShareDefaults(s.House, p)
 		if logErr := s.logDefaults(r, p); logErr != nil {
-			warner(w)("it is done, but not logged: " + logErr.Error())
+			s.warner(w)("it is done, but not logged: " + logErr.Error())
 		}
 	}
 	s.answerPreferences(w, r, p, err)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flowhall/flowhall/internal/replay"
+	"github.com/flowhall/flowhall/internal/safetext"
 )
 
 const (
@@ -20,6 +21,7 @@ const (
 // last its result or an error.
 type inquiry struct {
 	archive *replay.Archive
+	folders safetext.Folders
 
 	mu       sync.Mutex
 	scans    []*replay.Scan
@@ -31,7 +33,7 @@ func (q *inquiry) warn(message string) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if len(q.warnings) < maxWarnings {
-		q.warnings = append(q.warnings, message)
+		q.warnings = append(q.warnings, q.folders.Hide(message))
 	}
 }
 
@@ -69,7 +71,7 @@ func (q *inquiry) progress() float64 {
 func (s *Server) inquire(w http.ResponseWriter, r *http.Request, name string, work func(context.Context, *inquiry) (any, error)) {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	q, last, done := &inquiry{archive: s.Archive}, map[string]any{}, make(chan error)
+	q, last, done := &inquiry{archive: s.Archive, folders: s.Folders}, map[string]any{}, make(chan error)
 	go func() {
 		done <- s.inTurn(ctx, func() (err error) {
 			last[name], err = work(ctx, q)
@@ -98,7 +100,7 @@ func (s *Server) inquire(w http.ResponseWriter, r *http.Request, name string, wo
 		case <-ticker.C:
 		case err := <-done:
 			if err != nil {
-				last = map[string]any{"error": err.Error()}
+				last = map[string]any{"error": s.Folders.Hide(err.Error())}
 			} else if len(q.warnings) > 0 {
 				last["warnings"] = q.warnings
 			}

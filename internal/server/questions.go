@@ -38,7 +38,7 @@ func (s *Server) changes(w http.ResponseWriter, r *http.Request) {
 	first, limit, rangeErr := s.secondsOf(r)
 	back, againstErr := secondsBack(parameters.Get("against"), limit-first)
 	if err := cmp.Or(optionsErr, rangeErr, againstErr); err != nil {
-		refuseMistake(w, r, err)
+		s.refuseMistake(w, r, err)
 		return
 	}
 	s.inquire(w, r, "changes", func(ctx context.Context, q *inquiry) (any, error) {
@@ -81,12 +81,12 @@ func (s *Server) search(w http.ResponseWriter, r *http.Request) {
 		err = fmt.Errorf("q may have at most %d bytes", search.MaxText)
 	}
 	if err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	found, err := s.Archive.Search(r.Context(), parameters.Get("q"), moment)
 	if err != nil {
-		refuse(w, r, http.StatusInternalServerError, err.Error())
+		s.refuseError(w, r, http.StatusInternalServerError, err)
 		return
 	}
 	found.AddBeams(s.House.HomePlan(), parameters.Get("q"))

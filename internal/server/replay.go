@@ -58,7 +58,7 @@ func (s *Server) secondsOf(r *http.Request) (first, limit int64, err error) {
 func (s *Server) resolveTime(w http.ResponseWriter, r *http.Request) {
 	resolved, err := s.parseTime(r.URL.Query().Get("text"), r.URL.Query().Get("zone"))
 	if err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	answer(w, http.StatusOK, map[string]time.Time{"time": resolved})
@@ -72,12 +72,12 @@ func (s *Server) timeline(w http.ResponseWriter, r *http.Request) {
 	}
 	subject, subjectErr := hierarchy.ParseID(cmp.Or(r.URL.Query().Get("of"), hierarchy.ID{}.String()))
 	if err := cmp.Or(rangeErr, bucketsErr, subjectErr); err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	timeline, err := s.Archive.Timeline(r.Context(), first, limit, buckets, subject)
 	if err != nil {
-		refuse(w, r, http.StatusInternalServerError, err.Error())
+		s.refuseError(w, r, http.StatusInternalServerError, err)
 		return
 	}
 	answer(w, http.StatusOK, timeline)
@@ -86,23 +86,22 @@ func (s *Server) timeline(w http.ResponseWriter, r *http.Request) {
 func (s *Server) cut(w http.ResponseWriter, r *http.Request) {
 	first, limit, err := s.secondsOf(r)
 	if err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	folder, err := os.MkdirTemp(s.Scratch, "cut-")
 	if err != nil {
-		refuse(w, r, http.StatusInsufficientStorage, err.Error())
+		s.refuseError(w, r, http.StatusInsufficientStorage, err)
 		return
 	}
 	defer os.RemoveAll(folder)
 	start, end := time.Unix(max(first, s.frame().Start.Unix()), 0).UTC(), time.Unix(limit, 0).UTC()
 	output := replay.Output{Name: filepath.Join(folder, "flowhall-"+start.Format("2006-01-02T15-04-05Z"))}
-	if err := s.Archive.Cut(r.Context(), first, limit, output, warner(w)); err != nil {
-		refuse(w, r, http.StatusConflict, err.Error())
+	if err := s.Archive.Cut(r.Context(), first, limit, output, s.warner(w)); err != nil {
+		s.refuseError(w, r, http.StatusConflict, err)
 		return
 	}
 	s.record(r, "cut out "+start.Format(time.RFC3339)+" to "+end.Format(time.RFC3339))
-	w.Header().Set("Content-Type", "application/octet-stream")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": filepath.Base(output.Path())}))
+	offerFile(w, filepath.Base(output.Path()), "application/octet-stream")
 	http.ServeFile(w, r, output.Path())
 }

@@ -33,11 +33,11 @@ func (s *Server) inTurn(ctx context.Context, work func() error) error {
 }
 
 // refuseMistake answers 400, with the column if the mistake is in a filter.
-func refuseMistake(w http.ResponseWriter, r *http.Request, err error) {
+func (s *Server) refuseMistake(w http.ResponseWriter, r *http.Request, err error) {
 	if mistake, ok := errors.AsType[*filter.Error](err); ok {
 		answer(w, http.StatusBadRequest, map[string]any{"error": mistake.Error(), "column": mistake.Column})
 	} else {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 	}
 }
 
@@ -46,10 +46,10 @@ func (s *Server) reportOptions(w http.ResponseWriter, r *http.Request) (options 
 	options, err := query.ParseOptions(r.URL.Query().Get)
 	if err == nil && options.Relative() {
 		start, end, spanErr := s.Archive.DataSpan(r.Context())
-		err = cmp.Or(spanErr, options.Anchor(start, end, warner(w)))
+		err = cmp.Or(spanErr, options.Anchor(start, end, s.warner(w)))
 	}
 	if err != nil {
-		refuseMistake(w, r, err)
+		s.refuseMistake(w, r, err)
 	}
 	return options, err == nil
 }
@@ -59,14 +59,14 @@ func (s *Server) report(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	scan, err := s.Archive.Scan(r.Context(), options.From, options.To, warner(w))
+	scan, err := s.Archive.Scan(r.Context(), options.From, options.To, s.warner(w))
 	if err != nil {
-		refuse(w, r, http.StatusInternalServerError, err.Error())
+		s.refuseError(w, r, http.StatusInternalServerError, err)
 		return
 	}
 	report, err := query.Run(r.Context(), scan, s.Archive.Knowledge(options.To).Directory(), options)
 	if scan.Close(); err != nil {
-		refuse(w, r, http.StatusInternalServerError, err.Error())
+		s.refuseError(w, r, http.StatusInternalServerError, err)
 		return
 	}
 	format := cmp.Or(options.Format, "json")

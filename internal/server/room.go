@@ -30,9 +30,7 @@ func answerTable(w http.ResponseWriter, r *http.Request, name string, value any,
 		answer(w, http.StatusOK, value)
 		return
 	}
-	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name + ".csv"}))
-	w.Header().Set("Cache-Control", "no-store")
+	offerFile(w, name+".csv", "text/csv; charset=utf-8")
 	_ = safetext.WriteCSV(w, rows) // fails only if the client has gone
 }
 
@@ -46,7 +44,7 @@ func (s *Server) room(w http.ResponseWriter, r *http.Request) {
 		topErr = fmt.Errorf("top must be from 1 to %d", maxRoomRows)
 	}
 	if err := cmp.Or(filterErr, roomErr, timeErr, topErr, checkTableFormat(r)); err != nil {
-		refuseMistake(w, r, err)
+		s.refuseMistake(w, r, err)
 		return
 	}
 
@@ -63,7 +61,7 @@ func (s *Server) room(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	if err != nil {
-		refuse(w, r, http.StatusServiceUnavailable, err.Error())
+		s.refuseError(w, r, http.StatusServiceUnavailable, err)
 		return
 	}
 	answerTable(w, r, "room", table, func(row func(...any)) {

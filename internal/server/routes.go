@@ -11,6 +11,7 @@ import (
 	"github.com/flowhall/flowhall/internal/hall"
 	"github.com/flowhall/flowhall/internal/incidents"
 	"github.com/flowhall/flowhall/internal/replay"
+	"github.com/flowhall/flowhall/internal/safetext"
 )
 
 // Config is what a Server serves.
@@ -21,6 +22,7 @@ type Config struct {
 	Live      *replay.Live    // the server's own recording
 	Archive   *replay.Archive // what people replay and query
 	Scratch   string          // a folder for files on their way out
+	Folders   safetext.Folders // that no answer names
 	Metrics   http.Handler
 	Health    func() []ingest.Health
 	RecentLog func() []string // what the server has printed lately

@@ -36,12 +36,12 @@ func (s *Server) addTag(w http.ResponseWriter, r *http.Request) {
 		err = errors.New("a tag's picture must be a JPEG, PNG or WebP file")
 	}
 	if err != nil {
-		refuse(w, r, http.StatusBadRequest, err.Error())
+		s.refuseError(w, r, http.StatusBadRequest, err)
 		return
 	}
 	tag := aar.Tag{Name: request.Name, Description: request.Description, Time: float64(at.Unix())}
 	if tag, err = s.Archive.AddTag(identityOf(r).User, tag, request.Picture); err != nil {
-		refuse(w, r, http.StatusConflict, err.Error())
+		s.refuseError(w, r, http.StatusConflict, err)
 		return
 	}
 	answer(w, http.StatusCreated, replay.ListTags([]aar.Tag{tag})[0])
@@ -50,9 +50,9 @@ func (s *Server) addTag(w http.ResponseWriter, r *http.Request) {
 func (s *Server) deleteTag(w http.ResponseWriter, r *http.Request) {
 	switch err := s.Archive.DeleteTag(identityOf(r).User, r.PathValue("id")); {
 	case errors.Is(err, aar.ErrNoSuchTag):
-		refuse(w, r, http.StatusNotFound, err.Error())
+		s.refuseError(w, r, http.StatusNotFound, err)
 	case err != nil:
-		refuse(w, r, http.StatusConflict, err.Error())
+		s.refuseError(w, r, http.StatusConflict, err)
 	default:
 		w.WriteHeader(http.StatusNoContent)
 	}
