@@ -31,8 +31,8 @@ type templateFile struct {
 	failed  bool // the last write did
 }
 
-// load never destroys a file that it cannot use: that is renamed, or failing
-// that left alone for good.
+// load never destroys a file that it cannot use: a damaged one is renamed, and
+// any other is left alone for good.
 func (f *templateFile) load(d *export.Decoder) error {
 	if f.path == "" {
 		return nil
@@ -48,6 +48,9 @@ func (f *templateFile) load(d *export.Decoder) error {
 	}
 	if err = d.Restore(data, time.Now()); err == nil {
 		return nil
+	} else if errors.Is(err, export.ErrNewerVersion) {
+		f.path = ""
+		return fmt.Errorf("%s is left as it is, since %w", path, err)
 	}
 	kept := path + ".damaged"
 	if os.Rename(path, kept) != nil {

@@ -25,6 +25,8 @@ type header struct {
 
 var currentHeader = header{fileVersion}
 
+var errNewer = errors.New("needs a newer Flowhall")
+
 // readFile leaves value as it is if there is no file.
 func readFile(path string, value any) error {
 	file, err := os.Open(path)
@@ -39,8 +41,10 @@ func readFile(path string, value any) error {
 		return err
 	}
 	var h header
-	if err = json.Unmarshal(content, &h); err == nil && h.Version != fileVersion {
-		return fmt.Errorf("%s has version %d, and this Flowhall reads version %d", path, h.Version, fileVersion)
+	if err = json.Unmarshal(content, &h); err == nil && h.Version > fileVersion {
+		return fmt.Errorf("%s has version %d, which %w", path, h.Version, errNewer)
+	} else if err == nil && h.Version != fileVersion {
+		err = errors.New("it has no version")
 	} else if err == nil {
 		err = json.Unmarshal(content, value)
 	}
@@ -52,7 +56,11 @@ func readFile(path string, value any) error {
 
 func damaged(path string, cause error) error { return fmt.Errorf("%s is damaged: %w", path, cause) }
 
+// writeFile replaces a file that is damaged, but not one of a newer version.
 func writeFile(path string, value any) error {
+	if err := readFile(path, new(header)); errors.Is(err, errNewer) {
+		return err
+	}
 	content, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err

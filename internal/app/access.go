@@ -20,7 +20,6 @@ import (
 )
 
 const (
-	selfSignedFile = "self-signed.pem"
 	// shortToken is the length below which a token that others can try is warned of.
 	shortToken = 16
 	// lateChange is the age from which a logged change says when it was made.
@@ -54,7 +53,7 @@ func (a *app) openAccess() (err error) {
 	case a.TLS.Cert != "":
 		a.sockets.Certificate, err = certificate.FromFiles(a.TLS.Cert, a.TLS.Key, a.say)
 	case !a.sockets.Loopback() && !a.BehindProxy:
-		a.sockets.Certificate, err = certificate.SelfSigned(filepath.Join(a.folder.Path, selfSignedFile), a.ownNames(), a.say)
+		a.sockets.Certificate, err = certificate.SelfSigned(a.folder.SelfSigned(), a.ownNames(), a.say)
 	}
 	if a.Token != "" && len(a.Token) < shortToken && (a.BehindProxy || !a.sockets.Loopback()) {
 		a.warn(fmt.Sprintf("FLOWHALL_TOKEN has fewer than %d characters, and other machines can try to guess it", shortToken))

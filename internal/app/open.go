@@ -21,9 +21,6 @@ import (
 	"github.com/flowhall/flowhall/internal/sources"
 )
 
-// maxImports is how many logs made from captures are kept, beside those with tags.
-const maxImports = 8
-
 // Import writes sources as one log.
 func Import(ctx context.Context, o Options, paths []string, output replay.Output) error {
 	if err := output.Check(); err != nil {
@@ -71,7 +68,7 @@ func Open(ctx context.Context, o Options, paths []string) error {
 	}
 	output := a.importOutput(paths)
 	if index, err := aar.LoadIndex(output.Path()); err == nil && len(index.Tags) > 0 {
-		a.say("opening the log made of it before, with its tags: " + output.Path())
+		a.say("opening the log made of it before, with its tags, and the limits and keyframes of then: " + output.Path())
 		return a.play(ctx, output.Path())
 	}
 
@@ -126,55 +123,4 @@ func describePaths(paths []string) string {
 		name += fmt.Sprintf(" and %d more", len(paths)-1)
 	}
 	return name
-}
-
-// importOutput names the log of some sources. The name stays the same while
-// their files do, so that the log's tags are found again.
-func (a *app) importOutput(paths []string) replay.Output {
-	name := strings.Map(func(c rune) rune {
-		if c > ' ' && c < 127 && !strings.ContainsRune(`/\:*?"<>|`, c) {
-			return c
-		}
-		return '_'
-	}, fmt.Sprintf("%.60s-%.12s", describePaths(paths), a.fingerprint(paths)))
-	return replay.Output{Name: filepath.Join(a.folder.Imports(), name), Force: true}
-}
-
-// fingerprint changes with the files, and with how their packets are read and named.
-func (a *app) fingerprint(paths []string) string {
-	hash := sha256.New()
-	fmt.Fprintln(hash, a.Tunnels, a.ReadExports, a.Exports, detectorSettings(a.Settings))
-	for _, path := range slices.Concat(paths, []string{a.Inventory}, a.MMDB) {
-		absolute, _ := filepath.Abs(path)
-		if info, err := os.Stat(path); path != "-" && err == nil && info.Mode().IsRegular() {
-			fmt.Fprintln(hash, absolute, info.Size(), info.ModTime().UnixNano())
-		} else if path != "" {
-			fmt.Fprintln(hash, rand.Text())
-		}
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil))
-}
-
-// pruneImports removes the oldest logs without tags or incidents, and unfinished ones.
-func (a *app) pruneImports(current string) {
-	unfinished, _ := filepath.Glob(filepath.Join(a.folder.Imports(), ".flowhall-*"))
-	for _, folder := range unfinished {
-		os.RemoveAll(folder)
-	}
-	var spare []os.FileInfo
-	names, _ := aar.NewBinaryLogStream(a.folder.Imports()).Logs()
-	for _, name := range names {
-		path := filepath.Join(a.folder.Imports(), name+".dlm")
-		index, indexErr := aar.LoadIndex(path)
-		if info, err := os.Stat(path); err == nil && indexErr == nil && len(index.Tags) == 0 && path != current &&
-			!incidents.Concern(a.folder.Path, name+".dlm") {
-			spare = append(spare, info)
-		}
-	}
-	slices.SortFunc(spare, func(x, y os.FileInfo) int { return y.ModTime().Compare(x.ModTime()) })
-	for _, info := range spare[min(len(spare), maxImports-1):] {
-		if err := replay.RemoveLog(filepath.Join(a.folder.Imports(), info.Name())); err != nil {
-			a.warn(err.Error())
-		}
-	}
 }

@@ -105,6 +105,12 @@ func (f *Folder) Positions() string { return filepath.Join(f.Path, "hosts") }
 // Templates returns the file that keeps the exporters' templates.
 func (f *Folder) Templates() string { return filepath.Join(f.Path, "templates.json") }
 
+// Blocks returns the folder of the blocks that stand.
+func (f *Folder) Blocks() string { return filepath.Join(f.Path, "blocks") }
+
+// SelfSigned returns the file of the server's own certificate and its key.
+func (f *Folder) SelfSigned() string { return filepath.Join(f.Path, "self-signed.pem") }
+
 // Guarded reports whether a log lies in a data folder that a server has locked.
 func Guarded(logPath string) bool {
 	folder, err := filepath.Abs(filepath.Dir(logPath))

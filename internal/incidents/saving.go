@@ -2,6 +2,7 @@ package incidents
 
 import (
 	"fmt"
+	"os"
 	"slices"
 )
 
@@ -32,6 +33,9 @@ func (s *Store) revise(e *entry, in *Incident) error {
 
 // save writes an entry's file. The caller holds mu.
 func (s *Store) save(e *entry) error {
+	if _, err := os.Stat(s.path(e.Incident.ID)); err == nil && !e.filed {
+		return refuse(ErrConflict, "the data folder has a file of this incident that cannot be read, and is left as it is")
+	}
 	f := file{Gathered: e.searched, Incident: e.Incident}
 	text, err := f.encode()
 	if err != nil {
@@ -48,6 +52,6 @@ func (s *Store) save(e *entry) error {
 		return fmt.Errorf("the incident cannot be saved: %w", err)
 	}
 	f.size = len(text)
-	e.file = f
+	e.file, e.filed = f, true
 	return nil
 }

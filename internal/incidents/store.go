@@ -42,6 +42,7 @@ type Store struct {
 type entry struct {
 	file
 	carried bool // by the opened recording
+	filed   bool // the Store's folder has it
 	// The log is searched up to searched, and the Session up to searchedSession.
 	// The file learns of the first only now and then.
 	searched, searchedSession int64
@@ -59,7 +60,7 @@ func OpenStore(options Options) (*Store, error) {
 		return nil, fmt.Errorf("cannot read the incidents: %w", err)
 	}
 	for _, f := range files {
-		s.entries[f.Incident.ID] = &entry{file: f, searched: f.Gathered, carried: s.entries[f.Incident.ID] != nil}
+		s.entries[f.Incident.ID] = &entry{file: f, filed: true, searched: f.Gathered, carried: s.entries[f.Incident.ID] != nil}
 	}
 	s.damaged = append(s.damaged, problems...)
 	for _, problem := range s.damaged {

@@ -52,7 +52,7 @@ func spoolOverflow(limit config.Size) ingest.Fault {
 func spoolFailure(err error) ingest.Fault {
 	return ingest.Fault{
 		Code: "spool_failure", Incomplete: true,
-		Problem: fmt.Sprintf("The sensor's spool has lost traffic: %v.", err),
+		Problem: fmt.Sprintf("The sensor's spool has failed: %v.", err),
 		Remedy:  "Check the sensor's disk, and that it has space for sensor.spool_size.",
 	}
 }

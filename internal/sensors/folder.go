@@ -17,11 +17,15 @@ import (
 	"github.com/flowhall/flowhall/internal/private"
 )
 
+// folderVersion is that of sensor.json and the spool.
+const folderVersion = 1
+
 // A folder is a sensor's data folder, locked. It gives the sensor its id.
 type folder struct {
 	path string
 	lock *flock.Flock
 
+	Version int `json:"version"`
 	ID    string `json:"id"`
 	Epoch uint64 `json:"epoch"`
 }
@@ -35,7 +39,7 @@ func openFolder(path string) (*folder, error) {
 		locked, err = f.lock.TryLock()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write to the data folder (%w); choose another with --data", err)
+		return nil, unusable(err)
 	} else if !locked {
 		return nil, fmt.Errorf("the data folder %s is in use by another sensor; stop that one, or choose another folder with --data", path)
 	}
@@ -48,17 +52,27 @@ func openFolder(path string) (*folder, error) {
 
 func (f *folder) beginEpoch() error {
 	path := filepath.Join(f.path, "sensor.json")
+	var head struct{ Version int }
 	switch text, err := os.ReadFile(path); {
 	case errors.Is(err, fs.ErrNotExist):
 		f.ID = newID()
 	case err != nil:
-		return err
+		return unusable(err)
+	case json.Unmarshal(text, &head) == nil && head.Version > folderVersion:
+		return fmt.Errorf("%s has version %d, which needs a newer Flowhall", path, head.Version)
 	case json.Unmarshal(text, f) != nil || !idPattern.MatchString(f.ID) || len(f.ID) > maxIDLen:
 		return fmt.Errorf("%s is damaged; remove it to go on as a new sensor, which may send some of its spool twice", path)
 	}
-	f.Epoch = max(f.Epoch+1, uint64(time.Now().UnixMilli()))
+	f.Version, f.Epoch = folderVersion, max(f.Epoch+1, uint64(time.Now().UnixMilli()))
 	text, _ := json.Marshal(f) // its types cannot fail
-	return private.WriteFile(path, append(text, '\n'))
+	if err := private.WriteFile(path, append(text, '\n')); err != nil {
+		return unusable(err)
+	}
+	return nil
+}
+
+func unusable(cause error) error {
+	return fmt.Errorf("cannot write to the data folder (%w); choose another with --data", cause)
 }
 
 // maxIDLen leaves room for a file's suffix.

@@ -54,7 +54,7 @@ func (s *Sensor) Close() {
 func (s *Sensor) Follow(ctx context.Context, feeds []ingest.Feed) error {
 	spool, err := openSpool(s.folder.spool(s.settings.Site), int64(s.settings.SpoolSize), s.noteFault)
 	if err != nil {
-		return fmt.Errorf("cannot open the spool: %w", err)
+		return unusable(err)
 	}
 	defer spool.close()
 	self := identity{s.settings.Site, s.folder.ID}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -95,7 +96,12 @@ func (s *spool) put(p *piece) {
 		}
 		s.dropFirst()
 	}
-	if err := s.write(record); err != nil {
+	err := s.write(record)
+	if err != nil && len(s.segments) > 0 && s.sent == s.segments[0].size { // on a full disk, what was sent makes space
+		s.dropFirst()
+		err = s.write(record)
+	}
+	if err != nil {
 		s.fault(spoolFailure(err))
 		return
 	}
@@ -114,6 +120,7 @@ func (s *spool) write(record []byte) (err error) {
 		if s.file, err = os.OpenFile(s.path(s.last), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
 			return err
 		}
+		_ = private.Disown(s.file.Name()) // else only root can send it
 		s.segments = append(s.segments, segment{number: s.last})
 	}
 	last := &s.segments[len(s.segments)-1]
@@ -143,7 +150,7 @@ func (s *spool) dropFirst() {
 }
 
 // oldest returns about an envelope's worth of the pieces that are not sent yet,
-// and the mark after them.
+// and the mark after them. A segment that cannot be opened just now holds up the rest.
 func (s *spool) oldest() ([]piece, spoolMark) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -154,6 +161,9 @@ func (s *spool) oldest() ([]piece, spoolMark) {
 				return pieces, spoolMark{first.number, s.sent + length}
 			}
 			s.fault(spoolFailure(err))
+			if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Op == "open" && !errors.Is(err, fs.ErrNotExist) {
+				break
+			}
 		}
 		s.dropFirst()
 	}

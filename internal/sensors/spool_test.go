@@ -101,3 +101,28 @@ func TestDamageCostsOnlyTheRestOfItsSegment(t *testing.T) {
 		}
 	}
 }
+
+func TestASegmentThatCannotBeOpenedIsKeptUntilItCan(t *testing.T) {
+	s := openTestSpool(t, t.TempDir())
+	s.fill(0, 10)
+	path, aside := s.path(1), filepath.Join(s.folder, "aside")
+	must(t, os.Rename(path, aside), os.Symlink(path, path)) // unlike a mode, a loop stops root too
+	if got := s.takeAll(); got != nil || !slices.Equal(s.faults, []string{"spool_failure"}) {
+		t.Errorf("meanwhile: %v, %v", got, s.faults)
+	}
+	must(t, os.Rename(aside, path))
+	if got := s.takeAll(); !slices.Equal(got, numbers(0, 10)) {
+		t.Errorf("afterwards: %v", got)
+	}
+}
+
+func TestWhatWasSentMakesSpaceWhenAWriteFails(t *testing.T) {
+	s := openTestSpool(t, t.TempDir())
+	s.fill(0, 2)
+	s.takeAll()
+	must(t, s.file.Close())
+	s.fill(2, 4)
+	if got := s.takeAll(); !slices.Equal(got, numbers(2, 4)) || s.faults != nil {
+		t.Errorf("%v, %v", got, s.faults)
+	}
+}

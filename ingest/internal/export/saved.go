@@ -12,6 +12,9 @@ import (
 
 const savedVersion = 1
 
+// ErrNewerVersion is in Restore's error for what a later release saved.
+var ErrNewerVersion = errors.New("needs a newer Flowhall")
+
 // savedFile is the JSON of what outlasts a restart. Sampling rates are kept with
 // the templates, since records read without them would count far too little.
 type savedFile struct {
@@ -87,8 +90,10 @@ func (d *Decoder) Restore(data []byte, now time.Time) error {
 	if err := json.Unmarshal(data, &file); err != nil {
 		return err
 	}
-	if file.Version != savedVersion {
-		return fmt.Errorf("it has version %d, and this Flowhall reads version %d", file.Version, savedVersion)
+	if file.Version > savedVersion {
+		return fmt.Errorf("it has version %d, which %w", file.Version, ErrNewerVersion)
+	} else if file.Version != savedVersion {
+		return errors.New("it has no version")
 	}
 	if crc32.ChecksumIEEE(file.Exporters) != file.Checksum {
 		return errors.New("its checksum is wrong")
