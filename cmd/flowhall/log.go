@@ -80,6 +80,8 @@ func tagCommand() *cobra.Command {
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if deleted == "" && (strings.TrimSpace(flagText(cmd, "at")) == "" || strings.TrimSpace(tag.Name) == "") {
 			return errors.New("give --at and --name, or --delete")
+		} else if len(tag.Name) > aar.MaxName || len(tag.Description) > aar.MaxDescription {
+			return fmt.Errorf("--name may have at most %d bytes, and --description %d bytes", aar.MaxName, aar.MaxDescription)
 		}
 		zone, err := when.Zone(flagText(cmd, "zone"))
 		if err == nil {

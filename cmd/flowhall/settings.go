@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"time"
 
@@ -62,7 +63,7 @@ func settingsFlags(cmd *cobra.Command, o *app.Options, names ...string) {
 		for _, name := range names {
 			copyFlag(final.Lookup(name), given.Lookup(name))
 		}
-		if err := o.Check(); err != nil {
+		if err := errors.Join(o.Check(), o.CheckDemo()); err != nil {
 			return err
 		}
 		return run(cmd, args)

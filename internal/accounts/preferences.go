@@ -75,7 +75,7 @@ func checkKeys(bindings map[string][]string) error {
 			unprintable := strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsPrint(r) })
 			switch owner, taken := owners[key]; {
 			case key == "" || len(key) > maxKeyBytes || unprintable || key != strings.ToLower(key):
-				return fmt.Errorf("keys: %.40q, for %s, is not the name of a key in lower case", key, command)
+				return fmt.Errorf("keys: %.40q, for %s, is not the name of a key, in lower case and of up to %d bytes", key, command, maxKeyBytes)
 			case taken && owner != command:
 				return fmt.Errorf("the key %q cannot be for both %s and %s", key, owner, command)
 			}

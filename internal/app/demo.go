@@ -21,11 +21,16 @@ const (
 	maxDemoRecent = time.Hour
 )
 
-// Demo records and shows the made-up campus until ctx ends.
-func Demo(ctx context.Context, o Options) error {
+// CheckDemo says what is wrong with the demo's own Options.
+func (o *Options) CheckDemo() error {
 	if o.DemoRecent < 0 || o.DemoRecent > maxDemoRecent {
 		return fmt.Errorf("--recent is %v, and must be from 0 to 1h", o.DemoRecent)
 	}
+	return nil
+}
+
+// Demo records and shows the made-up campus until ctx ends.
+func Demo(ctx context.Context, o Options) error {
 	o.Uplink = cmp.Or(o.Uplink, ingest.DemoUplink)
 	o.Blocking.Backend = "dry-run" // its addresses are made up, so no firewall may hear of them
 	a, err := newApp(o, "demo")
