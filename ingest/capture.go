@@ -37,18 +37,10 @@ type Options struct {
 // with gzip or zstd. A file that is cut off ends with a warning. A damaged one
 // gives all that came before the damage and then an error.
 type Capture struct {
-	name    string // in messages
-	source  string // in Batches
-	options Options
-	input   *input
-	reader  *capfile.Reader
+	captureFile
 	frames  *frameFolder
-
-	frame        capfile.Frame
-	unknownLinks map[uint16]uint64 // frames by link type; bounded by the key's width
-	started      bool              // Next has given a Batch
-	end          error             // what Next returns once the folder is drained
-	lead         clockLead         // of a live stream
+	started bool      // Next has given a Batch
+	lead    clockLead // of a live stream
 }
 
 // OpenCapture opens the capture at path, or standard input for "-". Its format
@@ -60,31 +52,19 @@ func OpenCapture(path string, o Options) (*Capture, error) {
 // OpenCaptureContext is like OpenCapture, but once ctx ends, opening and reading
 // fail with its cause, even while they wait on a pipe.
 func OpenCaptureContext(ctx context.Context, path string, o Options) (*Capture, error) {
-	name, source := path, filepath.Base(path)
-	if path == "-" {
-		name, source = "stdin", "stdin"
-	}
-	in, err := openInput(ctx, path, o.Progress)
+	file, err := openCaptureFile(ctx, path, o)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
-	return newCapture(name, source, in, o)
+	return newCapture(file), nil
 }
 
-func newCapture(name, source string, in *input, o Options) (*Capture, error) {
-	reader, err := capfile.NewReader(in)
-	if err != nil {
-		_ = in.Close()
-		return nil, fmt.Errorf("%s: %w", name, err)
+func newCapture(file captureFile) *Capture {
+	frames := newFrameFolder(file.source, file.options.Tunnels, file.options.Names)
+	if file.options.Names {
+		file.reader.OnName(frames.names.Declare)
 	}
-	frames := newFrameFolder(source, o.Tunnels, o.Names)
-	if o.Names {
-		reader.OnName(frames.names.Declare)
-	}
-	return &Capture{
-		name: name, source: source, options: o, input: in, reader: reader, frames: frames,
-		unknownLinks: map[uint16]uint64{},
-	}, nil
+	return &Capture{captureFile: file, frames: frames}
 }
 
 // Next implements Source.
@@ -110,7 +90,8 @@ func (c *Capture) Next() (*flow.Batch, error) {
 
 func (c *Capture) readFrame() {
 	if err := c.reader.Next(&c.frame); err != nil {
-		c.finish(err)
+		c.frames.folder.Flush()
+		c.endWith(err)
 		return
 	}
 	if known := c.frames.decode(&c.frame); !known {
@@ -122,39 +103,3 @@ func (c *Capture) readFrame() {
 // Close releases the file. It may be called twice, and from another goroutine
 // to interrupt Next.
 func (c *Capture) Close() error { return c.input.Close() }
-
-func (c *Capture) finish(cause error) {
-	c.frames.folder.Flush()
-	c.end = io.EOF
-	if errors.As(cause, new(*capfile.CutError)) {
-		c.warn(cause.Error() + "; everything before it was read")
-	} else if !errors.Is(cause, io.EOF) {
-		c.end = fmt.Errorf("%s: %w", c.name, cause)
-	}
-	if len(c.unknownLinks) > 0 {
-		c.warn(describeUnknownLinks(c.unknownLinks))
-	}
-}
-
-func (c *Capture) warn(message string) {
-	if c.options.Warn != nil {
-		c.options.Warn(c.name + ": " + message)
-	}
-}
-
-func describeUnknownLinks(frames map[uint16]uint64) string {
-	const maxNamed = 8
-	var parts []string
-	for i, linkType := range slices.Sorted(maps.Keys(frames)) {
-		if i == maxNamed {
-			parts = append(parts, fmt.Sprintf("and %d more", len(frames)-maxNamed))
-			break
-		}
-		unit := "frames"
-		if frames[linkType] == 1 {
-			unit = "frame"
-		}
-		parts = append(parts, fmt.Sprintf("%s in %d %s", packet.LinkName(linkType), frames[linkType], unit))
-	}
-	return "unknown link type " + strings.Join(parts, ", ") + "; counted as frames without IP"
-}

@@ -22,10 +22,7 @@ import (
 // the capture's frames, and then those of each exporter. Faults of the file are
 // treated as a Capture treats them; those of exporters are warned of at the end.
 type Exports struct {
-	name    string // in messages
-	options Options
-	input   *input
-	reader  *capfile.Reader
+	captureFile
 	decoder *export.Decoder
 
 	// seconds sees the frames without their headers, so it only counts them and
@@ -38,33 +35,18 @@ type Exports struct {
 	tick     int64
 	time     int64 // of the pile being drained
 
-	frame        capfile.Frame
-	counted      fold.Packet
-	unknownLinks map[uint16]uint64
-	incomplete   uint64 // UDP datagrams that the capture holds only part of
-	end          error
+	counted    fold.Packet
+	incomplete uint64 // UDP datagrams that the capture holds only part of
 }
 
 // OpenExports opens the capture at path, or standard input for "-". Tunnels in o
 // applies both to the capture and to the packets that sFlow sampled.
 func OpenExports(ctx context.Context, path string, o Options, e ExportOptions) (*Exports, error) {
-	name, source := path, filepath.Base(path)
-	if path == "-" {
-		name, source = "stdin", "stdin"
-	}
-	in, err := openInput(ctx, path, o.Progress)
+	file, err := openCaptureFile(ctx, path, o)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
-	reader, err := capfile.NewReader(in)
-	if err != nil {
-		_ = in.Close()
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return &Exports{
-		name: name, options: o, input: in, reader: reader, decoder: e.newDecoder(o.Tunnels),
-		seconds: fold.NewFolder(source), piles: map[int64]*export.Pile{}, unknownLinks: map[uint16]uint64{},
-	}, nil
+	return &Exports{captureFile: file, decoder: e.newDecoder(o.Tunnels), seconds: fold.NewFolder(file.source), piles: map[int64]*export.Pile{}}, nil
 }
 
 // Next implements Source.
@@ -139,22 +121,13 @@ func (x *Exports) decodeFrame(now time.Time) {
 func (x *Exports) finish(cause error) {
 	x.seconds.Flush()
 	x.decoder.Finish()
-	var warnings []string
-	if x.end = io.EOF; errors.As(cause, new(*capfile.CutError)) {
-		warnings = append(warnings, cause.Error()+"; everything before it was read")
-	} else if !errors.Is(cause, io.EOF) {
-		x.end = fmt.Errorf("%s: %w", x.name, cause)
+	if x.endWith(cause); !errors.Is(x.end, io.EOF) {
 		return
 	}
-	if len(x.unknownLinks) > 0 {
-		warnings = append(warnings, describeUnknownLinks(x.unknownLinks))
-	}
 	if x.incomplete > 0 {
-		warnings = append(warnings, fmt.Sprintf("UDP datagrams that are fragmented, or cut by the snap length, were left out: %d", x.incomplete))
+		x.warn(fmt.Sprintf("UDP datagrams that are fragmented, or cut by the snap length, were left out: %d", x.incomplete))
 	}
-	if x.options.Warn != nil {
-		for _, warning := range append(warnings, x.decoder.Summary()...) {
-			x.options.Warn(x.name + ": " + warning)
-		}
+	for _, warning := range x.decoder.Summary() {
+		x.warn(warning)
 	}
 }

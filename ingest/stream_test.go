@@ -37,10 +37,11 @@ func pipeFrom(t *testing.T, linkType layers.LinkType, o Options, script func(tap
 		_ = file.WriteFileHeader(65535, linkType)
 		script(tap{t, writer, file})
 	}()
-	capture, err := newCapture("stdin", "stdin", pipeInput(t.Context(), func() (io.ReadCloser, error) { return reader, nil }, nil), o)
+	file, err := newCaptureFile("stdin", pipeInput(t.Context(), func() (io.ReadCloser, error) { return reader, nil }, nil), o)
 	if err != nil {
 		t.Fatal(err)
 	}
+	capture := newCapture(file)
 	t.Cleanup(func() {
 		_, _ = capture.Close(), writer.Close()
 		<-done

@@ -9,7 +9,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"unicode"
 
 	"github.com/oschwald/maxminddb-golang/v2"
@@ -33,7 +32,7 @@ const (
 // A Geo finds the AS and country of addresses. It is safe for several
 // goroutines.
 type Geo struct {
-	files atomic.Pointer[[]*maxminddb.Reader] // nil once closed
+	files []*maxminddb.Reader
 }
 
 // OpenGeo reads MMDB files in the layouts of GeoLite2, DB-IP or IPinfo. Where
@@ -46,9 +45,7 @@ func OpenGeo(paths ...string) (*Geo, error) {
 			return nil, err
 		}
 	}
-	g := new(Geo)
-	g.files.Store(&files)
-	return g, nil
+	return &Geo{files}, nil
 }
 
 // openMMDB reads the whole file, since a mapped one would crash the program if
@@ -93,14 +90,10 @@ func checkLayout(file *maxminddb.Reader) error {
 // Find returns what the files know of addr, if anything. The Prefix is the
 // widest network around addr in which all of that holds.
 func (g *Geo) Find(addr netip.Addr) (hosts.Origin, bool) {
-	files := g.files.Load()
-	if files == nil {
-		return hosts.Origin{}, false
-	}
 	addr = addr.Unmap().WithZone("")
 	var origin hosts.Origin
 	var bits int
-	for _, file := range *files {
+	for _, file := range g.files {
 		result := file.Lookup(addr)
 		if result.Err() != nil || !result.Prefix().Contains(addr) { // it has nothing of this IP version
 			continue
@@ -187,10 +180,4 @@ func printable(text string) string {
 		}
 		return -1
 	}, safetext.Cut(text, flow.MaxNameLen))
-}
-
-// Close frees the files' memory. Find has no answers afterwards.
-func (g *Geo) Close() error {
-	g.files.Store(nil)
-	return nil
 }

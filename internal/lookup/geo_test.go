@@ -70,10 +70,6 @@ func expectOrigins(t *testing.T, want map[string]string, files ...[]byte) {
 			t.Errorf("%s: got %s, want %s", addr, got, want)
 		}
 	}
-	err = geo.Close()
-	if _, ok := geo.Find(netip.MustParseAddr("198.18.0.1")); ok || err != nil {
-		t.Errorf("after Close: %v, %v", ok, err)
-	}
 }
 
 func TestGeoLayouts(t *testing.T) {
