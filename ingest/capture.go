@@ -2,17 +2,8 @@ package ingest
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"maps"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/flowhall/flowhall/ingest/flow"
-	"github.com/flowhall/flowhall/ingest/internal/capfile"
-	"github.com/flowhall/flowhall/ingest/internal/packet"
 )
 
 // Options say how to read a capture. The functions may be nil; they are called

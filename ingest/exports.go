@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/netip"
-	"path/filepath"
 	"time"
 
 	"github.com/flowhall/flowhall/ingest/flow"

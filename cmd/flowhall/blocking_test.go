@@ -132,8 +132,8 @@ func TestARequestIsWithdrawnWithItsOperatorsAccountRoleOrToken(t *testing.T) {
 	data := t.TempDir()
 	p := start(t, "serve", "--data", data, "--config", writeFile(t, "flowhall.yaml", []byte("blocking: {backend: dry-run}")))
 	for name, change := range map[string][]string{
-"ana": {"remove", "ana"}, "ben": {"add", "ben", "--role", "viewer", "--force"}, "cho": {"add", "cho", "--role", "operator", "--force"},
-} {
+		"ana": {"remove", "ana"}, "ben": {"add", "ben", "--role", "viewer", "--force"}, "cho": {"add", "cho", "--role", "operator", "--force"},
+	} {
 		asked := p.wants(201, "POST /api/v1/blocks", blockRequest("203.0.113.1"), "Authorization", "Bearer "+addUser(t, data, name, "operator"))
 		id := decode[blocking.Listing](t, []byte(asked.body)).ID
 		output(t, slices.Concat([]string{"user"}, change, []string{"--data", data})...)

@@ -40,12 +40,12 @@ func TestAStartThatFailsGivesOneLineWithTheRemedy(t *testing.T) {
 	defer udp.Close()
 	file := writeFile(t, "a-file", nil)
 	for arguments, remedy := range map[string]string{
-		"serve --listen " + tcp.Addr().String():                        "is in use; choose another with --listen",
-		"serve --listen " + udp.LocalAddr().String():                   "choose another with --listen",
-		"serve --listen 127.0.0.1:0 --collect " + udp.LocalAddr().String(): "choose another port",
-		"serve --data " + file:                                         "choose another with --data",
+		"serve --listen " + tcp.Addr().String():                                      "is in use; choose another with --listen",
+		"serve --listen " + udp.LocalAddr().String():                                 "choose another with --listen",
+		"serve --listen 127.0.0.1:0 --collect " + udp.LocalAddr().String():           "choose another port",
+		"serve --data " + file:                                                       "choose another with --data",
 		"sensor --site oslo --nats 127.0.0.1:9 --collect 127.0.0.1:0 --data " + file: "choose another with --data",
-		"user add kari --role viewer --data " + file:                   "--data",
+		"user add kari --role viewer --data " + file:                                 "--data",
 	} {
 		cmd := command(t, strings.Fields(arguments)...)
 		said, _ := cmd.CombinedOutput()

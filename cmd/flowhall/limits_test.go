@@ -82,14 +82,14 @@ func TestARequestJustPastALimitIsToldItAndChangesNothing(t *testing.T) {
 func TestAFlagJustPastALimitIsWrongUsage(t *testing.T) {
 	t.Parallel()
 	for arguments, says := range map[string]string{
-		"demo --recent 1h0m1s":                            "0 to 1h",
-		"serve --rotate-every 999ms":                      "less than 1s",
-		"sensor --site " + letters(65):                    "up to 64 bytes",
-		"bots --url http://127.0.0.1:9/ --clients 2049":   "1 to 2048",
-		"bots --url http://127.0.0.1:9/ --seconds 86401":  "at most 86400",
-		"user add " + letters(33) + " --role viewer":      "1 to 32",
-		"report missing.pcap --filter " + letters(1001):   "1000",
-		"log tag missing.dlm --at now --name " + letters(201): "200 bytes",
+		"demo --recent 1h0m1s":                                                 "0 to 1h",
+		"serve --rotate-every 999ms":                                           "less than 1s",
+		"sensor --site " + letters(65):                                         "up to 64 bytes",
+		"bots --url http://127.0.0.1:9/ --clients 2049":                        "1 to 2048",
+		"bots --url http://127.0.0.1:9/ --seconds 86401":                       "at most 86400",
+		"user add " + letters(33) + " --role viewer":                           "1 to 32",
+		"report missing.pcap --filter " + letters(1001):                        "1000",
+		"log tag missing.dlm --at now --name " + letters(201):                  "200 bytes",
 		"log tag missing.dlm --at now --name a --description " + letters(2001): "2000 bytes",
 	} {
 		cmd := command(t, strings.Fields(arguments)...)

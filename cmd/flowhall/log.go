@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"os/user"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"

@@ -1,24 +1,17 @@
 package app
 
 import (
-	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/flowhall/flowhall/aar"
-	"github.com/flowhall/flowhall/gamestate"
-	"github.com/flowhall/flowhall/ingest"
-	"github.com/flowhall/flowhall/internal/hall"
 	"github.com/flowhall/flowhall/internal/incidents"
 	"github.com/flowhall/flowhall/internal/replay"
-	"github.com/flowhall/flowhall/internal/sources"
 )
 
 // maxImports is how many logs made from captures are kept, beside those with tags.

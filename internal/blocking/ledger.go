@@ -31,11 +31,11 @@ const (
 
 // An entry is a block that was asked for on this server.
 type entry struct {
-	Version int `json:"version"`
+	Version  int                   `json:"version"`
 	Target   gamestate.BlockTarget `json:"target"`
 	Duration int64                 `json:"duration"`
 	Backend  string                `json:"backend"`
-	Tokens map[string]string `json:"tokens"` // the mark of each user who has agreed
+	Tokens   map[string]string     `json:"tokens"` // the mark of each user who has agreed
 
 	id           string
 	stage, filed stage // they differ after a fault of the disk

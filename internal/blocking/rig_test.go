@@ -43,9 +43,9 @@ func withRig(t *testing.T, approvals int, test func(*rig)) {
 		r.options = Options{Settings: config.Defaults().Blocking, Firewall: r, Folder: t.TempDir(), Warn: func(string) {}}
 		r.options.Present = func() (present []Protected) { r.with(func() { present = r.present }); return present }
 		r.options.MayAgree = func(user, tokenMark string) (may bool) {
-r.with(func() { may = user != r.demoted && tokenMark == by(user).TokenMark })
-return may
-}
+			r.with(func() { may = user != r.demoted && tokenMark == by(user).TokenMark })
+			return may
+		}
 		r.options.Settings.Backend, r.options.Settings.Approvals = config.ViaWebhook, approvals
 		r.restart(0)
 		defer func() { r.stop() }()
@@ -137,7 +137,9 @@ func (r *rig) Reconcile(_ context.Context, rules []firewall.Rule) (repairs firew
 	return repairs, nil
 }
 
-func by(user string) Asker { return Asker{Actor: gamestate.Actor{User: user}, TokenMark: "token of " + user} }
+func by(user string) Asker {
+	return Asker{Actor: gamestate.Actor{User: user}, TokenMark: "token of " + user}
+}
 
 func (r *rig) tryAsking(asker Asker, target string) (string, error) {
 	request, err := r.service.ParseRequest(target, "10m", "Scans")

@@ -1,11 +1,6 @@
 package corpus
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strconv"
-	"strings"
 	"testing"
 )
 
@@ -40,4 +35,3 @@ func Exports(t testing.TB) []Export {
 	}
 	return exports
 }
-

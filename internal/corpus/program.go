@@ -4,8 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"testing"
 )
 
@@ -24,4 +22,3 @@ func Program(t testing.TB, name string) string {
 	t.Skipf("this test needs %s; on Debian, run: apt install %s", name, name)
 	return ""
 }
-

@@ -11,8 +11,6 @@ package hall
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,7 +38,7 @@ type Config struct {
 	Plan      *maps.Plan
 	ForcePlan bool // replays use Plan too, rather than the map that they recorded
 	Keeper    *Keeper
-	Webhooks  []string // the names of those that objects may call
+	Webhooks  []string         // the names of those that objects may call
 	Folders   safetext.Folders // that guests are not told of
 	Warn      func(string)
 	// Ticked is told how long each tick of the live hall took, if it is not nil.

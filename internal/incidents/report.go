@@ -26,9 +26,9 @@ const (
 
 // A Reader is whom a report is made for.
 type Reader struct {
-	User   string
-	Origin string // where they reached the server
-	Zone   *time.Location
+	User    string
+	Origin  string // where they reached the server
+	Zone    *time.Location
 	Folders safetext.Folders // that they are not told of
 }
 

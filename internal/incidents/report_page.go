@@ -10,7 +10,6 @@ import (
 	"html/template"
 	"math/big"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 	"time"

@@ -3,13 +3,12 @@ package notify
 import (
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/flowhall/flowhall/gamestate"
-	"github.com/flowhall/flowhall/internal/link"
 	"github.com/flowhall/flowhall/internal/config"
+	"github.com/flowhall/flowhall/internal/link"
 	"github.com/flowhall/flowhall/internal/safetext"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/flowhall/flowhall/gamestate"
 	"github.com/flowhall/flowhall/hierarchy/detect"
-	"github.com/flowhall/flowhall/internal/link"
 	"github.com/flowhall/flowhall/internal/config"
+	"github.com/flowhall/flowhall/internal/link"
 )
 
 // A Notifier posts to each webhook on a goroutine of its own, so that a slow one

@@ -25,9 +25,9 @@ type folder struct {
 	path string
 	lock *flock.Flock
 
-	Version int `json:"version"`
-	ID    string `json:"id"`
-	Epoch uint64 `json:"epoch"`
+	Version int    `json:"version"`
+	ID      string `json:"id"`
+	Epoch   uint64 `json:"epoch"`
 }
 
 // openFolder begins a new epoch. That goes by the clock too, so that it still

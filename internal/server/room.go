@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"fmt"
-	"mime"
 	"net/http"
 	"strconv"
 

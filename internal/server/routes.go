@@ -19,9 +19,9 @@ type Config struct {
 	Access
 	Page      http.Handler // the browser client
 	House     *hall.House
-	Live      *replay.Live    // the server's own recording
-	Archive   *replay.Archive // what people replay and query
-	Scratch   string          // a folder for files on their way out
+	Live      *replay.Live     // the server's own recording
+	Archive   *replay.Archive  // what people replay and query
+	Scratch   string           // a folder for files on their way out
 	Folders   safetext.Folders // that no answer names
 	Metrics   http.Handler
 	Health    func() []ingest.Health
