@@ -18,7 +18,7 @@ import type { Draft } from "./incidents/draft";
 
 export type Tab = "notes" | "views" | "actions";
 /** What the drawer of blocks shows in place of their list. */
-export type BlockStep = { target: string; reason?: string } | { review: string };
+type BlockStep = { target: string; reason?: string } | { review: string };
 
 /** The server's incidents and blocks, and what the person is doing with them. */
 export class Desk {

@@ -3,7 +3,7 @@ import type { Choices, Member } from "../protocol/team";
 import type { Role } from "../protocol/update";
 import { get, request } from "./api";
 
-export interface User {
+interface User {
   name: string;
   role: Role;
   added?: string;
@@ -12,7 +12,7 @@ export interface User {
   built_in?: boolean;
 }
 
-export interface Connected extends Member {
+interface Connected extends Member {
   user: string;
   address: string;
   transport: string;

@@ -52,7 +52,7 @@ export interface AlertList {
   more?: number;
 }
 
-export const fetchAlerts = (signal: AbortSignal) => get<AlertList>("alerts", { signal });
+export const fetchAlerts = () => get<AlertList>("alerts");
 
 export const acknowledge = ({ id }: Alert) =>
   request(`alerts/${encodeURIComponent(id)}/acknowledge`, { method: "POST" });

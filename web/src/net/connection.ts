@@ -22,7 +22,7 @@ const maxSilentTicks = 100;
 /** Further commands are refused until replies come. */
 const maxUnanswered = 32;
 
-export const connectionLost = "The connection to the server was lost.";
+const connectionLost = "The connection to the server was lost.";
 
 /** Speaks the protocol over one transport, and keeps the store equal to what the server says. */
 export class Connection {

@@ -27,7 +27,7 @@ export interface Report {
 }
 
 /** `count` and `bytes` are over all of them, and `rows` the largest. */
-export interface ChangeList {
+interface ChangeList {
   count: number;
   bytes: number;
   rows: ReportRow[];
@@ -67,7 +67,7 @@ export interface Found {
   partial?: boolean;
 }
 
-export interface RoomFigures {
+interface RoomFigures {
   room: string;
   time: string;
   total: Record<string, string | number>;

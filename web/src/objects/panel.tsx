@@ -28,7 +28,7 @@ export function RoomControls() {
           type="button"
           aria-expanded={open}
           disabled={rows.length === 0}
-          onKeyDown={(event) => open && moveAmongRows(event, () => (shared.listed.value = false))}
+          onKeyDown={(event) => open && moveAmongButtons(event, () => (shared.listed.value = false))}
           onClick={() => (shared.listed.value = !open)}
         >
           <ChevronRight /> Controls <kbd>{keyOf("roomControls")}</kbd>
@@ -65,7 +65,7 @@ function useGivingWay(open: boolean): void {
 }
 
 /** The arrows go from button to button, and Escape closes the rows. */
-function moveAmongRows(event: KeyboardEvent, close: () => void): void {
+function moveAmongButtons(event: KeyboardEvent, close: () => void): void {
   const buttons = [...document.querySelectorAll<HTMLElement>(".room-controls button")];
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step) buttons[buttons.indexOf(event.target as HTMLElement) + step]?.focus();
@@ -89,7 +89,7 @@ function Rows({ rows }: { rows: Attached[] }) {
     <ol
       class="control-rows"
       ref={list}
-      onKeyDown={(event) => moveAmongRows(event, () => (shared.listed.value = false))}
+      onKeyDown={(event) => moveAmongButtons(event, () => (shared.listed.value = false))}
     >
       {rows.map((row) => (
         <Row key={row.object.id} row={row} />

@@ -39,7 +39,7 @@ export interface ObjectState {
 }
 
 /** In degrees, and degrees in a second of the World. */
-export interface Target {
+interface Target {
   id: string;
   angle: number;
   speed: number;

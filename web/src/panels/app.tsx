@@ -11,7 +11,7 @@ import { listenForShortcuts } from "./shortcuts";
 import { Side } from "./side";
 import { SourcesPage } from "./sources/page";
 import { Stage } from "./stage";
-import { Subtitles } from "./team/chat";
+import { Subtitles } from "./team/subtitles";
 import { TimeBar } from "./time/bar";
 import { TopBar } from "./top-bar";
 import { TourCard } from "./tour";
@@ -41,7 +41,7 @@ export function App() {
       <Drawers />
       {!graphics && <Subtitles />}
       <Messages />
-      <Help />
+      {store.dialog.value === "keys" && <Help />}
       {store.dialog.value === "settings" && <Settings />}
       {store.dialog.value === "console" && <AdminConsole />}
     </div>

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { Modal } from "./modal";
 import { boundKeys, walkingKeys } from "../state/bindings";
 import { type Command, keyName } from "./commands/command";
 import { commands, groups } from "./commands/registry";
@@ -72,29 +72,16 @@ function sectionsOf(withScene: boolean): [title: string, lines: Line[]][] {
 
 export function Help() {
   const page = usePage();
-  const { store, actions, graphics } = page;
-  const dialog = useRef<HTMLDialogElement>(null);
-  const open = store.helpOpen.value;
-  useLayoutEffect(() => (open ? dialog.current?.showModal() : dialog.current?.close()), [open]);
-
-  return (
-    <dialog class="help" ref={dialog} aria-label="Keys" onClose={() => actions.showHelp(false)}>
-      <header>
-        <h2 class="grow">Keys</h2>
-        <button type="button" onClick={() => commands.tour.run(page)}>
-          Take the tour
-        </button>
-        <button type="button" onClick={() => page.wall.start()}>
-          Wall mode
-        </button>
-        <button type="button" onClick={() => [actions.showHelp(false), actions.showDialog("settings")]}>
-          Change the keys
-        </button>
-        <button type="button" autofocus onClick={() => actions.showHelp(false)}>
-          Close <kbd>Esc</kbd>
-        </button>
-      </header>
-      <div class="key-lists">
+  const { actions, graphics, wall } = page;
+  const ways = (<>
+    <span class="grow" />
+    <button type="button" onClick={() => commands.tour.run(page)}>Take the tour</button>
+    <button type="button" onClick={() => wall.start()}>Wall mode</button>
+    <button type="button" onClick={() => actions.showDialog("settings")}>Change the keys</button>
+  </>);
+  return (<Modal title="Keys" look="help" aside={ways}>
+  {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long list must scroll by keyboard */}
+  <div tabIndex={0}><div class="key-lists">
         {sectionsOf(graphics !== null).map(([title, lines]) => (
           <section key={title}>
             <h3>{title}</h3>
@@ -113,6 +100,6 @@ export function Help() {
           </section>
         ))}
       </div>
-    </dialog>
+    </div></Modal>
   );
 }

@@ -8,7 +8,7 @@ import { Errands } from "./errands";
 import { Headline } from "./headline";
 import { Legend } from "./legend";
 import { Plan } from "./plan";
-import { Subtitles } from "./team/chat";
+import { Subtitles } from "./team/subtitles";
 import { TourCard } from "./tour";
 
 /** The scene, and the panels that lie over it. */

@@ -40,7 +40,7 @@ export function TopBar() {
         type="button"
         aria-label="Keys"
         title="Keys, the tour and wall mode"
-        onClick={() => actions.showHelp(true)}
+        onClick={() => actions.showDialog("keys")}
       >
         ?
       </button>

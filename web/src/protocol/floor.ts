@@ -37,7 +37,7 @@ export interface Spawn {
   yaw: number;
 }
 
-export interface Teleport extends Box {
+interface Teleport extends Box {
   to: Spawn;
 }
 

@@ -1,7 +1,7 @@
 import { type Bytes, MessageType, Writer } from "./bytes";
 import type { Point } from "./entity";
 
-export const maxRows = 64;
+const maxRows = 64;
 
 /** The newest snapshot applied, and a bit for each of the 32 before it. */
 export interface Ack {
@@ -33,7 +33,7 @@ export interface Viewpoint {
   pointer?: Point;
 }
 
-export interface Input extends Viewpoint {
+interface Input extends Viewpoint {
   sequence: number;
   ack: Ack;
 }

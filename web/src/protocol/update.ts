@@ -106,7 +106,7 @@ export interface Roster {
 }
 
 /** Someone who was connected at the time that a replay shows. */
-export interface Ghost {
+interface Ghost {
   person: number;
   name: string;
   role: Role;

@@ -28,7 +28,7 @@ const staleFading = 0.7;
 /** What is left of a dimmed arc's light. */
 const dimmedArc = 0.14;
 
-export interface Emphasis {
+interface Emphasis {
   selected: number | undefined;
   hovered: number | null;
   /** The height of the busiest object's beam. */

@@ -22,7 +22,7 @@ export function pick(discs: ReadonlyMap<number, Disc>, x: number, y: number): nu
   return best?.slot;
 }
 
-export interface PointerTarget {
+interface PointerTarget {
   objectAt(x: number, y: number): RoomObject | undefined;
   /** The id of the shared object there. */
   controlAt(x: number, y: number): string | undefined;

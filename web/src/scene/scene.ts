@@ -29,7 +29,7 @@ const longestStepSeconds = 0.5;
 /** On foot, all objects stand on the horizon, and nothing beside them is free. */
 const labelSides = { orbit: ["below", "right", "left", "above"], walking: ["above", "below"] } as const;
 
-export interface Mounts {
+interface Mounts {
   labels: HTMLElement;
   /** What lies over the stage, which labels keep off. */
   overlays(): Iterable<Element>;

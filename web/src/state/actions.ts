@@ -127,7 +127,5 @@ export class Actions {
     this.store.dialog.value = dialog;
   }
 
-  showHelp(open: boolean): void {
-    this.store.helpOpen.value = open;
-  }
+  
 }

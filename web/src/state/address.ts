@@ -47,7 +47,7 @@ export function formatFragment(
   return `#${fields.flatMap(([name, value]) => (value ? `${name}=${readable(value)}` : [])).join("&")}`;
 }
 
-export interface Traveller {
+interface Traveller {
   enter(place: Destination): Promise<unknown>;
   /** Stands at a time; without one, goes home. */
   standAt(time: string | undefined): Promise<unknown>;

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 
-export type Bindings = Record<string, string[]>;
+type Bindings = Record<string, string[]>;
 
 /** The keys that the person or the server chose, by the id of their command. */
 export const chosenKeys = signal<Bindings>({});

@@ -1,7 +1,7 @@
 import { type Entity, Flag, figureValue, Kind, objectSlots } from "../protocol/entity";
 
 /** So many of a room's busiest objects get a rank. */
-export const rankedCount = 3;
+const rankedCount = 3;
 
 /** A subnet, host, flow or "others", with its figures in plain units. */
 export interface RoomObject {

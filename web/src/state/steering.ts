@@ -7,7 +7,7 @@ import type { Store } from "./store";
 export const speeds = [0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120, 300, 600];
 
 /** 1 is later or forwards, −1 earlier or backwards. */
-export type Direction = 1 | -1;
+type Direction = 1 | -1;
 
 /** Moves one person's clock. */
 export class Steering {

@@ -57,7 +57,7 @@ export type Drawer =
 const tallDrawers: (Drawer | null)[] = ["alerts", "range", "history", "team", "incidents", "blocks"];
 
 /** What lies over the whole page, one at a time. */
-export type Dialog = "settings" | "console";
+export type Dialog = "keys" | "settings" | "console";
 
 const noAlerts: Alerts = { open: 0, acknowledged: 0, latest: [] };
 const noFilter: Sieve = { text: "", members: 0 };
@@ -133,7 +133,7 @@ export class Store {
   readonly drawer = signal<Drawer | null>(null);
   /** The page of source health lies over the room. */
   readonly sourcesOpen = signal(false);
-  readonly helpOpen = signal(false);
+  
   /** The browser has taken the WebGL context away. */
   readonly sceneLost = signal(false);
   readonly wall = signal<"off" | "touring" | "paused">("off");

@@ -7,7 +7,7 @@ import type { Steering } from "./steering";
 import type { Store } from "./store";
 
 /** What an answer points at: a place, or else a filter that picks it. */
-export interface Lead extends Partial<Place> {
+interface Lead extends Partial<Place> {
   filter?: string;
 }
 

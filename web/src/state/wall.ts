@@ -26,7 +26,7 @@ export class Wall {
 
   constructor(
     private readonly store: Store,
-    private readonly actions: Pick<Actions, "open" | "ride" | "showDialog" | "showHelp" | "showSources">,
+    private readonly actions: Pick<Actions, "open" | "ride" | "showDialog"  | "showSources">,
     private readonly travel: Pick<Travel, "toPresent">,
   ) {
     // A new connection starts a new round, so the tour outlives its server.
@@ -39,7 +39,6 @@ export class Wall {
     clearTimeout(this.resumption);
     actions.showSources(false);
     actions.showDialog(null);
-    actions.showHelp(false);
     if (store.ride.value) void actions.ride();
     [store.walking.value, store.cameraMoved.value] = [false, false];
     this.touringSince = Date.now();

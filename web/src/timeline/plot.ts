@@ -24,7 +24,7 @@ const ink = { text: "#8b9bb2", grid: "#172233", action: "#b4c1d3" };
 const font = '11px "Inter Variable", system-ui, sans-serif';
 
 /** A tick's text: as much of the time as tells it from its neighbours, and the date at midnight. */
-export function tickText(zone: Zone, second: number, step: number): string {
+function tickText(zone: Zone, second: number, step: number): string {
   const { date, clock } = zone.parts(second);
   if (step >= month) return date.slice(0, step >= year ? 4 : 7);
   if (step >= day || clock === "00:00:00") return date;

@@ -5,7 +5,7 @@ import type { FetchTimeline, Mark, Range, Timeline } from "../net/recording";
 /** The log may be this many seconds behind the present without that being a gap. */
 const logLag = 4;
 
-export interface Bucket extends Range {
+interface Bucket extends Range {
   /** Bits a second; null where nothing was recorded. */
   rate: number | null;
 }

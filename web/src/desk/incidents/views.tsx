@@ -1,5 +1,5 @@
-import { Eye, Trash2 } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { DeleteButton } from "../../panels/delete-button";
+import { Eye } from "lucide-preact";
 import { takeThumbnail } from "../../capture/still";
 import { rfc3339, secondOf } from "../../format/time";
 import { Problem, useAttempt } from "../../panels/attempt";
@@ -76,7 +76,6 @@ function SavedView({ route, view }: { route: string; view: View }) {
   const page = usePage();
   const { store, desk } = page;
   const attempt = useAttempt();
-  const [asking, setAsking] = useState(false);
   const remove = (event: MouseEvent) => {
     passFocus(event);
     void attempt.run(() => desk.change(route, "DELETE"));
@@ -96,15 +95,7 @@ function SavedView({ route, view }: { route: string; view: View }) {
         </span>
       </button>
       {store.mayOperate.value && (
-        <button
-          type="button"
-          class={asking ? "warning" : "icon"}
-          aria-label={asking ? "Really delete" : `Delete the view ${view.name}`}
-          onBlur={() => setAsking(false)}
-          onClick={(event) => (asking ? remove(event) : setAsking(true))}
-        >
-          {asking ? "Delete?" : <Trash2 />}
-        </button>
+        <DeleteButton what={`the view ${view.name}`} onDelete={remove} />
       )}
       <Problem text={attempt.problem} />
     </li>

@@ -1,25 +1,26 @@
+import { usePolled } from "../polled";
 import { Volume2, VolumeX } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { counted, exact } from "../../format/units";
 import { reasonOf } from "../../format/words";
-import { type Alert, type AlertList, fetchAlerts } from "../../net/alerts";
+import { type Alert,  fetchAlerts } from "../../net/alerts";
 import { Problem } from "../attempt";
 import { usePage } from "../context";
 import { ExportButtons } from "../sheets/export-buttons";
 import { AlertCard } from "./card";
 import { sheetOf } from "./evidence";
 
-/** Evidence grows while an episode lasts. */
-const refreshMs = 2000;
+
 const pageLength = 50;
 
 /** Every alert of the recording: those that go on first, and then the newest. */
 export function AlertsPanel() {
   const { store, chime } = usePage();
-  const { list, problem, refresh } = useAlertList();
+  const counts = store.alerts.value;
+const { answer: list, problem, refresh } = usePolled(fetchAlerts, [counts.open, counts.acknowledged, counts.muted]);
   const [length, setLength] = useState(pageLength);
   const frame = useRef<HTMLDivElement>(null);
-  const { blind } = store.alerts.value;
+  const { blind } = counts;
   const ended = ({ state }: Alert) => Number(state === "closed");
   const alerts = list?.alerts.toReversed().sort((a, b) => ended(a) - ended(b)) ?? [];
   const open = alerts.filter(({ state, muted }) => state === "open" && !muted).length;
@@ -29,7 +30,7 @@ export function AlertsPanel() {
   useLayoutEffect(() => {
     if (document.activeElement === frame.current?.closest(".drawer"))
       frame.current?.querySelector<HTMLElement>("[data-row]")?.focus();
-  }, [list !== null]);
+  }, [list !== undefined]);
 
   return (
     <div class="question" ref={frame}>
@@ -70,30 +71,3 @@ export function AlertsPanel() {
   );
 }
 
-function useAlertList() {
-  const { store } = usePage();
-  const [state, setState] = useState<{ list: AlertList | null; problem?: string }>({ list: null });
-  const [round, setRound] = useState(0);
-  const refresh = () => setRound((count) => count + 1);
-  const { open, acknowledged, muted } = store.alerts.value;
-  useLayoutEffect(() => {
-    const superseded = new AbortController();
-    const { signal } = superseded;
-    let timer: number | undefined;
-    void fetchAlerts(signal)
-      .then(
-        (list) => ({ list, problem: undefined }),
-        (error) => ({ problem: reasonOf(error) }),
-      )
-      .then((outcome) => {
-        if (signal.aborted) return;
-        setState((before) => ({ ...before, ...outcome }));
-        timer = setTimeout(refresh, refreshMs);
-      });
-    return () => {
-      clearTimeout(timer);
-      superseded.abort();
-    };
-  }, [round, open, acknowledged, muted]);
-  return { ...state, refresh };
-}

@@ -69,7 +69,7 @@ export const places = {
     keys: [],
     run: ({ actions, tour, wall }) => {
       wall.leave();
-      actions.showHelp(false);
+      actions.showDialog(null);
       actions.showSources(false);
       tour.start();
       setTimeout(() => focusOn(ids.tour));
@@ -80,6 +80,6 @@ export const places = {
     also: "help shortcuts",
     keys: ["?"],
     anywhere: true,
-    run: ({ actions }) => actions.showHelp(true),
+    run: ({ actions }) => actions.showDialog("keys"),
   },
 } satisfies Commands;

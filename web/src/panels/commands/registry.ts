@@ -6,7 +6,9 @@ import { type Command, type Commands, keyName } from "./command";
 import { keeping } from "./keeping";
 import { places } from "./places";
 import { questions } from "./questions";
-import { account, plan, team } from "./team";
+import { account } from "./account";
+import { plan } from "./plan";
+import { team } from "./team";
 import { time, timeline } from "./time";
 
 export const groups = {

@@ -1,5 +1,3 @@
-import { reasonOf } from "../../format/words";
-import { signOut } from "../../net/accounts";
 import type { Page } from "../context";
 import { focusOn, ids } from "../ids";
 import type { Commands } from "./command";
@@ -82,44 +80,3 @@ export const team = {
   },
 } satisfies Commands;
 
-export const plan = {
-  plan: {
-    title: "Enlarge the plan, or shrink it",
-    also: "map view overview",
-    keys: ["shift+m"],
-    run({ plan }) {
-      plan.toggleLarge();
-      if (plan.large.value) setTimeout(() => focusOn(ids.plan));
-    },
-  },
-  hidePlan: {
-    title: "Hide the plan, or show it",
-    also: "map view",
-    keys: [],
-    run: ({ plan }) => plan.toggleHidden(),
-  },
-} satisfies Commands;
-
-export const account = {
-  settings: {
-    title: "Open your settings",
-    also: "preferences keys bindings fog sound motion bits bytes zone",
-    keys: ["shift+s"],
-    anywhere: true,
-    run: ({ actions }) => actions.showDialog("settings"),
-  },
-  console: {
-    title: "Open the admin's console",
-    also: "users connections kick broadcast log",
-    keys: ["shift+x"],
-    anywhere: true,
-    when: ({ store }) => store.mayAdminister.value,
-    run: ({ actions }) => actions.showDialog("console"),
-  },
-  signOut: {
-    title: "Sign out",
-    also: "log logout",
-    keys: [],
-    run: ({ store }) => signOut().catch((error) => store.notify(reasonOf(error))),
-  },
-} satisfies Commands;

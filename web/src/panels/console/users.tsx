@@ -15,23 +15,23 @@ export function Users() {
   const { store } = usePage();
   const attempt = useAttempt();
   const form = useRef<HTMLFormElement>(null);
-  const [changes, setChanges] = useState(0);
+  
   const [added, setAdded] = useState<{ name: string; token: string }>();
   const [doomed, setDoomed] = useState<string>();
-  const { answer: users, problem } = usePolled(fetchUsers, changes);
+  const { answer: users, problem, refresh } = usePolled(fetchUsers);
 
   const add = submitting((field) =>
     attempt.run(async () => {
       setAdded(await addUser(field("name"), field("role")));
       form.current?.reset();
-      setChanges(changes + 1);
+      refresh();
     }),
   );
   const remove = (name: string) =>
     attempt.run(async () => {
       await removeUser(name);
       if (added?.name === name) setAdded(undefined);
-      setChanges(changes + 1);
+      refresh();
     });
   return (
     <div class="console-body">

@@ -1,6 +1,7 @@
-import { Flag, SkipBack, SkipForward, Trash2 } from "lucide-preact";
+import { DeleteButton } from "../delete-button";
+import { Flag, SkipBack, SkipForward } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { secondOf } from "../../format/time";
 import { exact } from "../../format/units";
 import { deleteTag, fetchKeyframes, type Mark, type Tag, tagPicture } from "../../net/recording";
@@ -108,9 +109,8 @@ function Jump({ mark, children }: { mark: Mark; children: ComponentChildren }) {
 function TagRow({ tag }: { tag: Tag }) {
   const { store } = usePage();
   const attempt = useAttempt();
-  const [asking, setAsking] = useState(false);
   return (
-    <li onFocusOut={() => setAsking(false)}>
+    <li>
       <Jump mark={tag}>
         <span class="thumbnail">
           {tag.picture ? <img src={tagPicture(tag)} alt="" loading="lazy" /> : <Flag />}
@@ -128,15 +128,7 @@ function TagRow({ tag }: { tag: Tag }) {
         </span>
       </Jump>
       {store.mayOperate.value && (
-        <button
-          type="button"
-          class={asking ? "warning" : "icon"}
-          aria-label={asking ? "Really delete" : `Delete the tag ${tag.name}`}
-          disabled={attempt.busy}
-          onClick={() => (asking ? attempt.run(() => deleteTag(tag)) : setAsking(true))}
-        >
-          {asking ? "Delete?" : <Trash2 />}
-        </button>
+        <DeleteButton what={`the tag ${tag.name}`} disabled={attempt.busy} onDelete={() => attempt.run(() => deleteTag(tag))} />
       )}
       <Problem text={attempt.problem} />
     </li>

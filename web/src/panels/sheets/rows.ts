@@ -1,9 +1,10 @@
+import { rowStep } from "../row-step";
+
 /** Moves the focus with the arrow keys among the elements with `data-row` within the listener's. */
 export function moveAmongRows(event: KeyboardEvent): void {
   const target = event.target as HTMLElement;
   const typing = target instanceof HTMLInputElement;
-  const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8, End: Infinity, Home: -Infinity };
-  const step = new Map(Object.entries(steps)).get(event.key);
+  const step = rowStep(event.key, 8);
   if (!step || event.defaultPrevented || target.matches("select, textarea") || (typing && step !== 1)) return;
   const rows = [...(event.currentTarget as HTMLElement).querySelectorAll<HTMLElement>("[data-row]")];
   if (rows.length === 0) return;

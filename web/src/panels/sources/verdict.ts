@@ -25,7 +25,7 @@ export const verdicts = [
   { text: "Sound", look: "sound", icon: CircleCheck, holds: () => true },
 ] as const;
 
-export type Verdict = (typeof verdicts)[number];
+type Verdict = (typeof verdicts)[number];
 
 export const verdictOf = (source: Source): Verdict =>
   verdicts.find(({ holds }) => holds(source)) ?? verdicts[0];

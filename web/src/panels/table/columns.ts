@@ -2,7 +2,7 @@ import { inRateUnit, quantity, rateUnit } from "../../format/units";
 import type { Room } from "../../protocol/update";
 import type { Figure } from "./order";
 
-export interface Column {
+interface Column {
   figure: Figure;
   title: string;
   unit: string;

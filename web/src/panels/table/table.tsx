@@ -1,3 +1,4 @@
+import { rowStep } from "../row-step";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { capitalised, shownIn } from "../../format/words";
 import { usePage } from "../context";
@@ -38,16 +39,7 @@ export function RoomTable() {
   }, [selectedAt, selectedRow]);
 
   const moveByKey = (event: KeyboardEvent) => {
-    const page = Math.max(1, end - first - 1);
-    const steps = {
-      ArrowDown: 1,
-      ArrowUp: -1,
-      PageDown: page,
-      PageUp: -page,
-      End: Infinity,
-      Home: -Infinity,
-    };
-    const step = new Map(Object.entries(steps)).get(event.key);
+    const step = rowStep(event.key, Math.max(1, end - first - 1));
     if (step === undefined || event.altKey) return;
     event.preventDefault();
     order.hold("key");

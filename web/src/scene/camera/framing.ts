@@ -2,7 +2,7 @@ import { Box3, MathUtils, Vector3 } from "three";
 import type { Point } from "../../protocol/entity";
 import { centreOf, type Floor } from "../../protocol/floor";
 
-export interface Shot {
+interface Shot {
   eye: Vector3;
   target: Vector3;
 }

@@ -39,7 +39,7 @@ const shaders = {
 /** Each may have an arc from its owner, oneself included. */
 const pointers = personSlots + ghostSlots + 1;
 
-export interface Arc {
+interface Arc {
   from: Point;
   to: Point;
   /** In pixels. */

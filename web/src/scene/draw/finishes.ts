@@ -1,7 +1,7 @@
 import { Color } from "three";
 import { type Colour, mix, rgb } from "../../format/colours";
 
-export interface Finish {
+interface Finish {
   colour: Colour;
   /** It shines by itself, whatever the lights. */
   luminous?: boolean;

@@ -57,7 +57,7 @@ export class Instances extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
   }
 }
 
-export interface Shaders {
+interface Shaders {
   /** Declarations for both stages. */
   shared: string;
   vertex: string;

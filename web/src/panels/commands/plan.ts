@@ -1,0 +1,21 @@
+import { focusOn, ids } from "../ids";
+import type { Commands } from "./command";
+
+export const plan = {
+  plan: {
+    title: "Enlarge the plan, or shrink it",
+    also: "map view overview",
+    keys: ["shift+m"],
+    run({ plan }) {
+      plan.toggleLarge();
+      if (plan.large.value) setTimeout(() => focusOn(ids.plan));
+    },
+  },
+  hidePlan: {
+    title: "Hide the plan, or show it",
+    also: "map view",
+    keys: [],
+    run: ({ plan }) => plan.toggleHidden(),
+  },
+} satisfies Commands;
+
