@@ -16,6 +16,7 @@ export default defineConfig({
       { test: { name: "unit", include: ["test/**/*.test.ts"] } },
       { test: { name: "e2e", include: ["e2e/*.test.ts"], ...inBrowser } },
       { test: { name: "bench", include: ["e2e/bench.ts"], ...inBrowser, testTimeout: 1_800_000 } },
+      { test: { name: "gallery", include: ["e2e/gallery.ts"], ...inBrowser, testTimeout: 1_800_000 } },
       { test: { name: "screenshots", include: ["e2e/*screenshots.ts"], ...inBrowser } },
     ],
   },

@@ -1,15 +1,16 @@
-// The five questions, each by mouse and by keyboard alone. The demo's backup and sweep pass, so they come first.
+// The five questions, each by mouse and by keyboard alone. The demo's sweep passes, so it comes early.
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { launchForFile, withoutWebGL } from "./support/browser";
-import { call, serveForFile } from "./support/server";
+import { call, serveForFile, startServer } from "./support/server";
 import type { Visitor } from "./support/visitor";
 
 /** A zone in which it is about noon, so that 03:10 is last night whenever the tests run. */
 const offset = new Date().getUTCHours() - 12;
 const timezoneId = `Etc/GMT${offset < 0 ? "" : "+"}${offset}`;
-const server = serveForFile(["demo", "--history", "--recent=0"], { TZ: timezoneId });
 const visit = launchForFile(withoutWebGL);
+const demo = ["demo", "--history", "--recent=0"];
+const server = serveForFile(demo, { TZ: timezoneId });
 const [contractor, drop] = ["10.20.1.200", "247.9.0.66"];
 
 async function arrive(options = {}): Promise<Visitor> {
@@ -24,6 +25,8 @@ const saved = async (visitor: Visitor, button: string) =>
   readFileSync(await visitor.downloads(() => visitor.button(button).click()), "utf8");
 
 describe("who is filling the uplink?", () => {
+  /** The backup ends 50 s after a demo starts, so each test has its own. */
+  const arrive = async (options = {}) => visit(await startServer(demo), options);
   async function seesTheBackup(visitor: Visitor) {
     await visitor.sees(".uplink header", "1 Gbit/s");
     await visitor.sees(".gauge.full", /Out.*9\d%/);
@@ -49,6 +52,7 @@ describe("who is filling the uplink?", () => {
 
   test("by keyboard", async () => {
     const visitor = await arrive({ fragment: "#room=subnet/10.2.0.0/24" });
+    await visitor.sees(".badge", "LIVE");
     await visitor.press("u");
     await seesTheBackup(visitor);
     await visitor.sees(".uplink :focus", "backup");

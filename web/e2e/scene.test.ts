@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { leastAgeMs } from "../src/scene/recovery";
 import { launchForFile } from "./support/browser";
 import { crowd, office, writeCapture } from "./support/captures";
 import { startServer } from "./support/server";
@@ -92,6 +93,23 @@ test("the scene comes back after the browser took its WebGL context away", async
   await expect.poll(async () => (await usageOf(visitor.page)).frames).toBeGreaterThan(lostAt);
   expect((await usageOf(visitor.page)).draws).toBe(before.draws);
   expect(await visitor.page.locator(".condition").count()).toBe(0);
+});
+
+test("if the browser keeps the WebGL context, the page reloads itself to the same place", async () => {
+  const visitor = await visit(await startServer(["open", writeCapture(office)]), {
+    fragment: "#room=subnet/10.1.0.0/24&select=host/10.1.0.35",
+    prepare: ({ page }) => page.clock.install(),
+  });
+  const { page } = visitor;
+  await visitor.sees(".label.selected[data-side]", "10.1.0.35");
+  await page
+    .locator(".backdrop canvas")
+    .evaluate((canvas: HTMLCanvasElement) =>
+      canvas.getContext("webgl2").getExtension("WEBGL_lose_context").loseContext(),
+    );
+  await visitor.sees(".condition", "The 3D view was interrupted");
+  await Promise.all([page.waitForEvent("load"), page.clock.fastForward(leastAgeMs)]);
+  await visitor.sees(".app[data-scene-lost=false] .label.selected[data-side]", "10.1.0.35");
 });
 
 test("a wall stops a walker, who slides along it", async () => {

@@ -2,6 +2,7 @@ import { createSocket } from "node:dgram";
 import { expect, onTestFinished, test } from "vitest";
 import { launchForFile } from "./support/browser";
 import { netFlowDatagram } from "./support/netflow";
+import { notingPaint, paintedOn } from "./support/painted";
 import { call, startServer } from "./support/server";
 
 const visit = launchForFile();
@@ -10,7 +11,7 @@ test("a collector waits, gets samples with a loss and a metric, and says how far
   const server = await startServer(["serve", "--collect", "127.0.0.1:0"], {
     settings: { FLOWHALL_SHOW_COLOUR_METRIC: "cpu", FLOWHALL_SHOW_COLOUR_MAX: "100" },
   });
-  const visitor = await visit(server, { expectedErrors: /status of 503/ });
+  const visitor = await visit(server, { expectedErrors: /status of 503/, prepare: notingPaint });
   const { page } = visitor;
   const [socket] = (await call(server, "sources")).sources;
   await visitor.sees(".condition", `Listening for NetFlow, IPFIX and sFlow on UDP ${socket.name}`);
@@ -26,6 +27,7 @@ test("a collector waits, gets samples with a loss and a metric, and says how far
     );
   send();
   await visitor.sees(".room-table .bytes", "≈1.50 M");
+  await expect.poll(() => paintedOn(page)).toContainEqual(expect.stringMatching(/^≈.*bit\/s$/)); // the timeline's axis
   await visitor.sees(".uplink header", "set uplink in the settings");
   await visitor.button("Show the network's totals").click();
   await visitor.sees(".inspector tfoot", "≈1,500,000");

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { stopMs } from "../src/state/wall";
 import { launchForFile, withoutWebGL } from "./support/browser";
 import { captureStart, office, writeCapture } from "./support/captures";
 import { serverIsDown, startServer } from "./support/server";
@@ -55,4 +56,33 @@ test("a wall starts from its address, outlives its server, and yields to any key
   await visitor.press("Shift+W");
   await visitor.sees(".wall-caption", "The whole network");
   expect(page.url()).toContain("?wall");
+});
+
+test("the demo opens lively, with an hour behind it and an alert to which the tour and the wall lead", async () => {
+  const server = await startServer(["demo", "--history"]);
+  const visitor = await visit(server, { newcomer: true, prepare: ({ page }) => page.clock.install() });
+  await visitor.sees(".open-alerts", "unknown-laptop");
+  await visitor.sees(".headline-rate", /[MG]bit\/s/);
+  await expect.poll(() => visitor.rows.count()).toBeGreaterThan(5);
+
+  for (let step = 1; step < 4; step++) await visitor.button("Next").click();
+  await visitor.button("Go to an alert").click();
+  await visitor.sees("tr.alert[aria-selected=true]", "unknown-laptop");
+  await visitor.button("Dismiss the tour").click();
+
+  await visitor.press("Shift+W");
+  await visitor.isIn("lobby");
+  const stops = new Map<string, string>();
+  const moveOn = async () => {
+    stops.set(await visitor.page.locator(".wall-caption").textContent(), visitor.place.room);
+    await visitor.page.clock.fastForward(stopMs / 4);
+    return [...stops].map((stop) => stop.join(": ")).join("\n");
+  };
+  await expect.poll(moveOn).toMatch(/busiest subnet: subnet\/.*unknown-laptop.*: subnet\/10\.20\.1\.0/s);
+
+  await visitor.press("Escape");
+  await visitor.goesTo((await visitor.second()) - 3500);
+  await visitor.press("l");
+  await visitor.sees("h1", "Network");
+  await visitor.sees(".headline-rate", "Mbit/s");
 });

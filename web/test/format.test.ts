@@ -1,7 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { levelColour } from "../src/format/colours";
 import { duration, secondOf, Zone } from "../src/format/time";
-import { bitRate, counted, roundQuantity } from "../src/format/units";
+import { bitRate, counted, rateUnit, roundQuantity, withRateUnit } from "../src/format/units";
 import { formatFragment, parseFragment } from "../src/state/address";
 
 test.each([
@@ -66,4 +66,14 @@ test("any fragment gives a place that fits in a command", () => {
   expect(parseFragment("")).toEqual({ room: "lobby" });
   expect(parseFragment("#%%%&select=")).toEqual({ room: "lobby" });
   expect(parseFragment(`#room=${"x".repeat(9000)}`).room).toHaveLength(256);
+});
+
+test("the rates in a sentence of the server follow the chosen unit", () => {
+  const sentence = "Up to 980.4 Mbit/s outbound (800 bit/s), on a link of 1 Gbit/s.";
+  expect(withRateUnit(sentence)).toBe(sentence);
+  rateUnit.value = "B/s";
+  onTestFinished(() => {
+    rateUnit.value = "bit/s";
+  });
+  expect(withRateUnit(sentence)).toBe("Up to 123 MB/s outbound (100 B/s), on a link of 125 MB/s.");
 });

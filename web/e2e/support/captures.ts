@@ -14,11 +14,8 @@ interface Talk {
 
 export const captureStart = 1_700_000_000;
 
-/**
- * Writes a short pcap file with the talks in each of `seconds`. Its replay soon pauses at the end, after
- * which nothing in it changes.
- */
-export function writeCapture(talks: Talk[], seconds = [0, 1]): string {
+/** A pcap with the talks in each of `seconds`, which count from `captureStart`. */
+export function captureOf(talks: Talk[], seconds: number[]): Buffer {
   const words = (...values: number[]) => Buffer.from(Uint32Array.from(values).buffer);
   const parts = [words(0xa1b2c3d4, 0x00040002, 0, 0, 65535, 101)]; // link type 101 is raw IP
   for (const second of seconds) {
@@ -30,8 +27,13 @@ export function writeCapture(talks: Talk[], seconds = [0, 1]): string {
       parts.push(words(captureStart + second, 0, headers.length, bytes), headers);
     }
   }
+  return Buffer.concat(parts);
+}
+
+/** Writes a short pcap file. Its replay soon pauses at the end, after which nothing in it changes. */
+export function writeCapture(talks: Talk[], seconds = [0, 1]): string {
   const path = join(scratchFolder(), "made-up.pcap");
-  writeFileSync(path, Buffer.concat(parts));
+  writeFileSync(path, captureOf(talks, seconds));
   return path;
 }
 

@@ -46,3 +46,11 @@ export function share(part: number, whole: number): string {
   const percent = whole > 0 ? (100 * part) / whole : 0;
   return percent > 0 && percent < 1 ? "<1%" : `${exact(percent)}%`;
 }
+
+/** The server writes rates in bits. This gives a sentence of its in the unit that is shown. */
+export function withRateUnit(sentence: string): string {
+  if (rateUnit.value === "bit/s") return sentence;
+  return sentence.replace(/(\d+(?:\.\d+)?) ([kMGTPE]?)bit\/s/g, (_, digits, prefix) =>
+    roundRate(Number(digits) * 1000 ** prefixes.indexOf(prefix)),
+  );
+}

@@ -19,6 +19,9 @@ export function RoomControls() {
   if (rows.length === 0 && shared.keys.value.length === 0) return null;
 
   const thrown = rows.filter(({ state }) => state.on && state.verb);
+  // The scene's shot may leave them out, so the closed line tells what there is.
+  const offered = open ? [] : rows.filter(({ state }) => state.verb).map(({ object }) => object.title);
+  const gist = thrown.length > 0 ? thrown.map((row) => `${row.object.title}: ${stateOf(row)}`) : offered;
   return (
     <section class="room-controls" aria-label="Controls">
       <header>
@@ -33,7 +36,7 @@ export function RoomControls() {
         >
           <ChevronRight /> Controls <kbd>{keyOf("roomControls")}</kbd>
         </button>
-        <bdi class="thrown">{thrown.map((row) => `${row.object.title}: ${stateOf(row)}`).join(" · ")}</bdi>
+        <bdi class={thrown.length > 0 ? "gist warning" : "gist muted"}>{gist.join(" · ")}</bdi>
         {shared.keys.value.map((key) => (
           <span key={key} class="carried" title={`You carry the ${key} key`}>
             <KeyRound aria-label="You carry the key" role="img" /> <bdi>{key}</bdi>

@@ -87,6 +87,14 @@ export function closeUpOf(fixtures: readonly Fixture[]): Point[] {
   return (workable.length > 0 ? seen.filter(near) : seen).map(({ object }) => object.position);
 }
 
+/** Those that can be worked and stand so near the objects that the edge of their shot would cut through them. */
+export function controlsNear(fixtures: readonly Fixture[], objects: readonly Point[]): Point[] {
+  return fixtures
+    .filter((fixture) => isSeen(fixture) && fixture.attached?.state.verb)
+    .map(({ object }) => object.position)
+    .filter((spot) => objects.some((place) => distance(place, spot) <= neighbourhood));
+}
+
 function least(fixtures: readonly Fixture[], costOf: (fixture: Fixture) => number): Fixture | undefined {
   const costs = fixtures.map(costOf);
   const lowest = Math.min(...costs);

@@ -1,8 +1,8 @@
-import { Modal } from "./modal";
 import { boundKeys, walkingKeys } from "../state/bindings";
 import { type Command, keyName } from "./commands/command";
 import { commands, groups } from "./commands/registry";
 import { usePage } from "./context";
+import { Modal } from "./modal";
 
 type Line = [keys: string[], effect: string];
 
@@ -73,33 +73,44 @@ function sectionsOf(withScene: boolean): [title: string, lines: Line[]][] {
 export function Help() {
   const page = usePage();
   const { actions, graphics, wall } = page;
-  const ways = (<>
-    <span class="grow" />
-    <button type="button" onClick={() => commands.tour.run(page)}>Take the tour</button>
-    <button type="button" onClick={() => wall.start()}>Wall mode</button>
-    <button type="button" onClick={() => actions.showDialog("settings")}>Change the keys</button>
-  </>);
-  return (<Modal title="Keys" look="help" aside={ways}>
-  {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long list must scroll by keyboard */}
-  <div tabIndex={0}><div class="key-lists">
-        {sectionsOf(graphics !== null).map(([title, lines]) => (
-          <section key={title}>
-            <h3>{title}</h3>
-            <dl>
-              {lines.map(([names, effect]) => (
-                <div key={effect}>
-                  <dt>
-                    {names.map((name) => (
-                      <kbd key={name}>{name}</kbd>
-                    ))}
-                  </dt>
-                  <dd>{effect}</dd>
-                </div>
-              ))}
-            </dl>
-          </section>
-        ))}
+  const ways = (
+    <>
+      <span class="grow" />
+      <button type="button" onClick={() => commands.tour.run(page)}>
+        Take the tour
+      </button>
+      <button type="button" onClick={() => wall.start()}>
+        Wall mode
+      </button>
+      <button type="button" onClick={() => actions.showDialog("settings")}>
+        Change the keys
+      </button>
+    </>
+  );
+  return (
+    <Modal title="Keys" look="help" aside={ways}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long list must scroll by keyboard */}
+      <div tabIndex={0}>
+        <div class="key-lists">
+          {sectionsOf(graphics !== null).map(([title, lines]) => (
+            <section key={title}>
+              <h3>{title}</h3>
+              <dl>
+                {lines.map(([names, effect]) => (
+                  <div key={effect}>
+                    <dt>
+                      {names.map((name) => (
+                        <kbd key={name}>{name}</kbd>
+                      ))}
+                    </dt>
+                    <dd>{effect}</dd>
+                  </div>
+                ))}
+              </dl>
+            </section>
+          ))}
+        </div>
       </div>
-    </div></Modal>
+    </Modal>
   );
 }

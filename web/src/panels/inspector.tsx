@@ -1,11 +1,13 @@
+import { X } from "lucide-preact";
 import { SubjectActions } from "../desk";
 import { sitedAddressIn } from "../format/filters";
 import { secondOf, type Zone } from "../format/time";
-import { about, exact, inRateUnit, rateUnit } from "../format/units";
+import { about, exact, inRateUnit, rateUnit, withRateUnit } from "../format/units";
 import { capitalised, estimateNote, memberOf } from "../format/words";
 import type { Fact, Subject, Traffic } from "../protocol/update";
 import { commands, keyOf } from "./commands/registry";
 import { usePage } from "./context";
+import { IconButton } from "./icon-button";
 import { PlaceLink } from "./place-link";
 import { Position } from "./position";
 
@@ -15,7 +17,12 @@ export function Inspector() {
   const { store, actions, graphics } = page;
   const selected = store.selection.value.subject;
   const subject = selected ?? store.summary.value;
-  if (!subject) return <section class="inspector" aria-label="Inspector" />;
+  if (!subject)
+    return (
+      <section class="inspector" aria-label="Inspector">
+        <p class="empty">Loading…</p>
+      </section>
+    );
   const address = sitedAddressIn(subject.ref, subject.site);
 
   return (
@@ -48,9 +55,7 @@ export function Inspector() {
           </button>
         )}
         {selected && (
-          <button type="button" aria-label="Clear the selection" onClick={() => actions.select(undefined)}>
-            ×
-          </button>
+          <IconButton icon={X} label="Clear the selection" onClick={() => actions.select(undefined)} />
         )}
       </header>
       <div class="inspector-body">
@@ -62,7 +67,7 @@ export function Inspector() {
             ))}
           </p>
         ) : null}
-        <Position />
+
         {subject.tracked ? (
           <TrafficTable subject={subject} />
         ) : (
@@ -74,12 +79,13 @@ export function Inspector() {
               <dt>{name}</dt>
               <dd>
                 {stale && <span class="stale-mark">stale</span>}
-                <bdi>{value}</bdi>
+                <bdi>{withRateUnit(value)}</bdi>
               </dd>
             </div>
           ))}
         </dl>
         {subject.estimated && <p class="estimate-note muted">{estimateNote}</p>}
+        <Position />
       </div>
     </section>
   );

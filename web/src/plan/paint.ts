@@ -2,6 +2,7 @@ import { cssColour, levelColour, palette } from "../format/colours";
 import { signsOf } from "../format/marks";
 import { Flag, Kind, type Point, toRadians } from "../protocol/entity";
 import type { Box } from "../protocol/floor";
+import { fewYards, type Yard, yardsOf } from "../scene/plots";
 import type { RoomObject } from "../state/objects";
 import { neighboursOf } from "../state/people";
 import type { Store } from "../state/store";
@@ -15,6 +16,7 @@ type Pen = CanvasRenderingContext2D;
 const ink = {
   floor: "#0b1220",
   wall: "#3a4d6b",
+  yard: "#141f33",
   teleport: "#a58cff",
   control: "#8b9bb2",
   accent: cssColour(palette.accent),
@@ -56,6 +58,8 @@ export function paintPlan(pen: Pen, view: PlanView, store: Store, walls: Spot[][
     [min[0], max[1]],
   ];
   fill(ink.floor, box(floor));
+  const yards = yardsOf(store.room.value?.plots ?? [], store.objects.value.values());
+  for (const yard of yards) fill(ink.yard, box(yard));
   for (const wall of walls) fill(ink.wall, wall);
   for (const exit of floor.exits) fill(ink.accent, box(exit));
   for (const teleport of floor.teleports) fill(ink.teleport, box(teleport));
@@ -76,6 +80,7 @@ export function paintPlan(pen: Pen, view: PlanView, store: Store, walls: Spot[][
   }
 
   const named = view.side.value >= sideForNames;
+  if (named || yards.length <= fewYards) for (const yard of yards) paintSiteName(pen, yard, view);
   const names: Spot[] = [];
   const paintPerson = (at: Point, yaw: number, colour: string, pointer: Point | undefined, name: string) => {
     const [x, y] = view.toPixels(at);
@@ -127,6 +132,14 @@ function paintObject(pen: Pen, object: RoomObject, [x, y]: Spot, radius: number,
   }
   if (object.alert) ring(pen, x, y, radius + 2.5, ink.alert);
   if (chosen) ring(pen, x, y, radius + 5, ink.accent);
+}
+
+/** On the side of the yard that faces away from the room's middle, where it covers no other. */
+function paintSiteName(pen: Pen, { site, min, max }: Yard, view: PlanView): void {
+  const [[left, top], [right, bottom]] = [view.toPixels([min[0], max[1]]), view.toPixels([max[0], min[1]])];
+  const fitting = Math.max(6, Math.floor((right - left) / 6));
+  const text = site.length > fitting ? `${site.slice(0, fitting - 1)}…` : site;
+  write(pen, text, (left + right) / 2, top + bottom > view.side.value ? bottom + 11 : top - 3, ink.person);
 }
 
 function paintPointer(pen: Pen, from: Spot, [x, y]: Spot, colour: string, name: string): void {

@@ -18,7 +18,7 @@ const margin = 0.62;
 const signPriority = 98;
 /** Entities, pointers and fixtures count up from 0, and -1 is none. */
 const firstSign = -2;
-const fewYards = 4;
+export const fewYards = 4;
 /** A sign at the back stands off by so much, or the last row would reach into it. */
 const backGap = 56;
 

@@ -126,6 +126,4 @@ export class Actions {
   showDialog(dialog: Dialog | null): void {
     this.store.dialog.value = dialog;
   }
-
-  
 }

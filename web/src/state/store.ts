@@ -133,7 +133,7 @@ export class Store {
   readonly drawer = signal<Drawer | null>(null);
   /** The page of source health lies over the room. */
   readonly sourcesOpen = signal(false);
-  
+
   /** The browser has taken the WebGL context away. */
   readonly sceneLost = signal(false);
   readonly wall = signal<"off" | "touring" | "paused">("off");

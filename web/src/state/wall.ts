@@ -26,7 +26,7 @@ export class Wall {
 
   constructor(
     private readonly store: Store,
-    private readonly actions: Pick<Actions, "open" | "ride" | "showDialog"  | "showSources">,
+    private readonly actions: Pick<Actions, "open" | "ride" | "showDialog" | "showSources">,
     private readonly travel: Pick<Travel, "toPresent">,
   ) {
     // A new connection starts a new round, so the tour outlives its server.

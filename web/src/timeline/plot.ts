@@ -1,12 +1,12 @@
 import uPlot from "uplot";
 import { cssColour, palette } from "../format/colours";
 import { localZone, utc, type Zone } from "../format/time";
-import { inRateUnit, rateUnit, roundRate } from "../format/units";
+import { about, inRateUnit, rateUnit, roundRate } from "../format/units";
 import type { Range } from "../net/recording";
 import { outlineOf, type Series } from "./series";
 
 /** Pixels around the plotted area: the lane of marks, the rates, and the times. */
-export const margins = { top: 17, right: 72, bottom: 20 };
+export const margins = { top: 17, right: 78, bottom: 20 };
 
 const [minute, hour, day] = [60, 3600, 86_400];
 const [month, year] = [30 * day, 365 * day]; // as uPlot knows them
@@ -48,6 +48,7 @@ export class Plot {
   private readonly chart: uPlot;
   private series: Series | null = null;
   private zone = utc;
+  private estimated = false;
   private unit = rateUnit.peek();
   /** Pixels at the left and right of the time axis that get no text. */
   private covered = { left: 0, right: 0 };
@@ -96,8 +97,10 @@ export class Plot {
           gap: 8,
           splits: (_chart, _axis, _least, most) => [most / 2, most],
           values: (_chart, ticks) =>
-            ticks.map((rate) =>
-              inRateUnit(rate) < 1 ? `${inRateUnit(rate).toPrecision(1)} ${this.unit}` : roundRate(rate),
+            ticks.map(
+              (rate) =>
+                about(this.estimated) +
+                (inRateUnit(rate) < 1 ? `${inRateUnit(rate).toPrecision(1)} ${this.unit}` : roundRate(rate)),
             ),
         },
       ],
@@ -111,8 +114,14 @@ export class Plot {
     this.chart.setSize({ width, height });
   }
 
-  show(series: Series | null, window: Range, zone: Zone, covered: { left: number; right: number }): void {
-    [this.zone, this.covered] = [zone, covered];
+  show(
+    series: Series | null,
+    window: Range,
+    zone: Zone,
+    covered: { left: number; right: number },
+    estimated: boolean,
+  ): void {
+    [this.zone, this.covered, this.estimated] = [zone, covered, estimated];
     this.chart.batch(() => {
       if (series !== this.series || this.unit !== rateUnit.value)
         this.chart.setData(series ? outlineOf(series) : [[], []], false);

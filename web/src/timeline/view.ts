@@ -21,6 +21,9 @@ export class TimelineView {
   /** Null for the network. */
   readonly subject = computed(() => this.subjectIn(this.scope.value));
 
+  /** Whether the plotted traffic is scaled up from samples, as it is at the clock's second. */
+  readonly estimated = computed(() => (this.subject.value ?? this.store.summary.value)?.estimated ?? false);
+
   constructor(
     private readonly store: Store,
     /** What is recorded between the gaps; null until that is known. */

@@ -1,9 +1,9 @@
-import { DeleteButton } from "../../panels/delete-button";
 import { Eye } from "lucide-preact";
 import { takeThumbnail } from "../../capture/still";
 import { rfc3339, secondOf } from "../../format/time";
 import { Problem, useAttempt } from "../../panels/attempt";
 import { type Page, usePage } from "../../panels/context";
+import { DeleteButton } from "../../panels/delete-button";
 import type { Pose } from "../../protocol/update";
 import { type Incident, incidentRoute, type View } from "../api";
 import { passFocus } from "../parts";
@@ -94,9 +94,7 @@ function SavedView({ route, view }: { route: string; view: View }) {
           <span class="muted">{[view.select ?? view.room, view.filter].filter(Boolean).join(" · ")}</span>
         </span>
       </button>
-      {store.mayOperate.value && (
-        <DeleteButton what={`the view ${view.name}`} onDelete={remove} />
-      )}
+      {store.mayOperate.value && <DeleteButton what={`the view ${view.name}`} onDelete={remove} />}
       <Problem text={attempt.problem} />
     </li>
   );

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { AlertActions } from "../../desk";
 import { duration, secondOf } from "../../format/time";
+import { withRateUnit } from "../../format/units";
 import { capitalised } from "../../format/words";
 import { type Alert, acknowledge } from "../../net/alerts";
 import { Problem, useAttempt } from "../attempt";
@@ -41,7 +42,7 @@ export function AlertCard({ alert, onChange }: { alert: Alert; onChange(): void 
         </span>
         <span class="state">{capitalised(standing)}</span>
       </button>
-      <p>{summary}</p>
+      <p>{withRateUnit(summary)}</p>
       {shown && (
         <dl class="pairs">
           {findingsOf(alert).map((finding) => (

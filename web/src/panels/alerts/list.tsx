@@ -1,15 +1,14 @@
-import { usePolled } from "../polled";
 import { Volume2, VolumeX } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { counted, exact } from "../../format/units";
 import { reasonOf } from "../../format/words";
-import { type Alert,  fetchAlerts } from "../../net/alerts";
+import { type Alert, fetchAlerts } from "../../net/alerts";
 import { Problem } from "../attempt";
 import { usePage } from "../context";
+import { usePolled } from "../polled";
 import { ExportButtons } from "../sheets/export-buttons";
 import { AlertCard } from "./card";
 import { sheetOf } from "./evidence";
-
 
 const pageLength = 50;
 
@@ -17,7 +16,11 @@ const pageLength = 50;
 export function AlertsPanel() {
   const { store, chime } = usePage();
   const counts = store.alerts.value;
-const { answer: list, problem, refresh } = usePolled(fetchAlerts, [counts.open, counts.acknowledged, counts.muted]);
+  const {
+    answer: list,
+    problem,
+    refresh,
+  } = usePolled(fetchAlerts, [counts.open, counts.acknowledged, counts.muted]);
   const [length, setLength] = useState(pageLength);
   const frame = useRef<HTMLDivElement>(null);
   const { blind } = counts;
@@ -70,4 +73,3 @@ const { answer: list, problem, refresh } = usePolled(fetchAlerts, [counts.open, 
     </div>
   );
 }
-

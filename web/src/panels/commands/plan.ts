@@ -18,4 +18,3 @@ export const plan = {
     run: ({ plan }) => plan.toggleHidden(),
   },
 } satisfies Commands;
-

@@ -2,12 +2,12 @@
 import { deskCommands } from "../../desk";
 import { objectCommands } from "../../objects/commands";
 import { boundKeys } from "../../state/bindings";
+import { account } from "./account";
 import { type Command, type Commands, keyName } from "./command";
 import { keeping } from "./keeping";
 import { places } from "./places";
-import { questions } from "./questions";
-import { account } from "./account";
 import { plan } from "./plan";
+import { questions } from "./questions";
 import { team } from "./team";
 import { time, timeline } from "./time";
 

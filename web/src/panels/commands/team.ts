@@ -1,5 +1,5 @@
 import type { Page } from "../context";
-import { focusOn, ids } from "../ids";
+import { ids } from "../ids";
 import type { Commands } from "./command";
 
 /** A key that was down for longer was held, and not tapped. */
@@ -79,4 +79,3 @@ export const team = {
     run: ({ chat }) => chat.broadcast.value && chat.dismiss(chat.broadcast.value),
   },
 } satisfies Commands;
-

@@ -66,4 +66,3 @@ export function Connections({ state }: { state: Console }) {
     </section>
   );
 }
-

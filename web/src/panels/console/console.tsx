@@ -1,5 +1,4 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Connections } from "./connections";
 import { counted, exact } from "../../format/units";
 import { broadcast, fetchConsole } from "../../net/accounts";
 import { maxLineBytes } from "../../state/chat";
@@ -8,6 +7,7 @@ import { Choice } from "../choice";
 import { usePage } from "../context";
 import { Modal } from "../modal";
 import { usePolled } from "../polled";
+import { Connections } from "./connections";
 import { Users } from "./users";
 
 const views = { server: "Server", users: "Users" };

@@ -15,7 +15,7 @@ export function Users() {
   const { store } = usePage();
   const attempt = useAttempt();
   const form = useRef<HTMLFormElement>(null);
-  
+
   const [added, setAdded] = useState<{ name: string; token: string }>();
   const [doomed, setDoomed] = useState<string>();
   const { answer: users, problem, refresh } = usePolled(fetchUsers);

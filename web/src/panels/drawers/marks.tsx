@@ -1,4 +1,3 @@
-import { DeleteButton } from "../delete-button";
 import { Flag, SkipBack, SkipForward } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
@@ -9,6 +8,7 @@ import { Listing } from "../../state/listing";
 import { Problem, useAttempt } from "../attempt";
 import { keyOf } from "../commands/registry";
 import { usePage } from "../context";
+import { DeleteButton } from "../delete-button";
 import { IconButton } from "../icon-button";
 
 /** A longer list shows this many around the clock. */
@@ -128,7 +128,11 @@ function TagRow({ tag }: { tag: Tag }) {
         </span>
       </Jump>
       {store.mayOperate.value && (
-        <DeleteButton what={`the tag ${tag.name}`} disabled={attempt.busy} onDelete={() => attempt.run(() => deleteTag(tag))} />
+        <DeleteButton
+          what={`the tag ${tag.name}`}
+          disabled={attempt.busy}
+          onDelete={() => attempt.run(() => deleteTag(tag))}
+        />
       )}
       <Problem text={attempt.problem} />
     </li>

@@ -74,7 +74,7 @@ export function Search() {
         aria-expanded={open}
         aria-controls={listId}
         aria-activedescendant={active >= 0 ? offerId(active) : undefined}
-        placeholder="Address, name, port, command…"
+        placeholder="Search anything"
         autocomplete="off"
         spellcheck={false}
         maxLength={170}

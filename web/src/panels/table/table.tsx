@@ -1,8 +1,9 @@
-import { rowStep } from "../row-step";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { capitalised, shownIn } from "../../format/words";
+import { Kind } from "../../protocol/entity";
 import { usePage } from "../context";
 import { ids } from "../ids";
+import { rowStep } from "../row-step";
 import { columnsOf } from "./columns";
 import { useHeldOrder } from "./hold";
 import { nextSorting, type Sorting, sortedSlots } from "./order";
@@ -25,6 +26,7 @@ export function RoomTable() {
   );
   const { rows } = order;
   const { ref: scroller, first, end, reveal } = useRowWindow<HTMLTableSectionElement>();
+  const singles = [...objects.values()].filter(({ entity }) => entity.kind !== Kind.others).length;
   const visible = rows.slice(first, end);
 
   useLayoutEffect(() => {
@@ -82,13 +84,14 @@ export function RoomTable() {
           {heading(
             "name",
             room?.plots ? "Site, subnet" : capitalised(shownIn[room?.level ?? "lobby"]),
-            `${objects.size} shown${order.held ? " · order held" : ""}`,
+            `${singles} shown${order.held ? " · order held" : ""}`,
           )}
           {columnsOf(room).map(({ figure, title, unit, optional }) => heading(figure, title, unit, optional))}
         </tr>
       </thead>
       <tbody
         ref={scroller}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
         tabIndex={0}
         style={{ "--extent": `${rows.length * rowHeight}px` }}
         onPointerMove={() => order.hold("pointer")}

@@ -1,6 +1,6 @@
 import type { ReadonlySignal } from "@preact/signals";
 import { duration } from "../../format/time";
-import { bitRate } from "../../format/units";
+import { about, bitRate } from "../../format/units";
 import { capitalised } from "../../format/words";
 import type { Range } from "../../net/recording";
 import { aimPixels } from "../../timeline/gestures";
@@ -18,7 +18,7 @@ interface Props {
 
 /** The time, the rate and the marks under the pointer. */
 export function Readout({ hover, tags, window, width }: Props) {
-  const { store, feed } = usePage();
+  const { store, feed, timeline } = usePage();
   const fraction = hover.value;
   if (fraction === null) return null;
   const series = feed.series.value;
@@ -39,7 +39,7 @@ export function Readout({ hover, tags, window, width }: Props) {
           {series?.gaps.some(within) ? (
             <b class="warning">Not recorded</b>
           ) : (
-            rate !== null && <b>{bitRate(rate)}</b>
+            rate !== null && <b>{about(timeline.estimated.value && rate > 0) + bitRate(rate)}</b>
           )}
           {series && series.step > 1 && rate !== null && (
             <span class="muted">mean of {duration(series.step)}</span>

@@ -13,7 +13,10 @@ export function TimelineControls() {
   const length = ({ from = 0, to = 0 }: { from?: number; to?: number }) => to - from;
   const span = length(timeline.window.value ?? {});
   const whole = span >= length(store.extent.value ?? {});
-  const name = (scope: Scope) => timeline.subjectIn(scope)?.title ?? "Network";
+  const name = (scope: Scope) => {
+    const { title = "Network", site } = timeline.subjectIn(scope) ?? {};
+    return site ? `${site} · ${title}` : title;
+  };
   return (
     <div class="timeline-controls">
       <select

@@ -47,9 +47,10 @@ export function Timeline() {
   }, [feed]);
   const covered = (direction: 1 | -1) => (timeline.beyond(direction) ? stretchButtonWidth : 0);
   const [left, right] = [covered(-1), covered(1)];
+  const estimated = timeline.estimated.value;
   useLayoutEffect(() => {
-    if (window) plot.current?.show(series, window, zone, { left, right });
-  }, [series, window?.from, window?.to, zone, left, right, rateUnit.value]);
+    if (window) plot.current?.show(series, window, zone, { left, right }, estimated);
+  }, [series, window?.from, window?.to, zone, left, right, estimated, rateUnit.value]);
 
   const second = store.pendingSeek.value ?? store.second.value;
   const state = window

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { MathUtils } from "three";
 import { Fixture, type Fixtures } from "../../objects/fixtures";
-import { closeUpOf } from "../../objects/sight";
+import { closeUpOf, controlsNear } from "../../objects/sight";
 import { Kind, type Point, toRadians } from "../../protocol/entity";
 import type { Floor } from "../../protocol/floor";
 import type { Pose } from "../../protocol/update";
@@ -143,7 +143,14 @@ export class Rig {
       objects.length === 0 && !floor.grid ? floor.places.slice(0, 1).map(({ position }) => position) : [];
     this.orbit.follow(
       objects,
-      [...this.landmarks, ...this.corners, ...first, ...people, ...gateNear(objects, floor)],
+      [
+        ...this.landmarks,
+        ...this.corners,
+        ...first,
+        ...people,
+        ...gateNear(objects, floor),
+        ...controlsNear(this.fixtures.all, objects),
+      ],
       step,
     );
   }
