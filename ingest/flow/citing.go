@@ -127,5 +127,12 @@ type Decoder struct {
 // Reset goes with the Encoder's.
 func (d *Decoder) Reset() { d.keys = d.keys[:0] }
 
+// makeRoom grows in large steps, since append's small ones copied each key five times.
+func (d *Decoder) makeRoom(keys int) {
+	if need := min(len(d.keys)+keys, maxCitable); need > cap(d.keys) {
+		d.keys = append(make([]Key, 0, min(4*need, maxCitable)), d.keys...)
+	}
+}
+
 // Decode is like b.UnmarshalBinary. After an error the run cannot go on.
 func (d *Decoder) Decode(data []byte, b *Batch) error { return b.unmarshal(data, d) }

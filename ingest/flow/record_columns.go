@@ -141,6 +141,7 @@ func (c *columnSet) records(b *Batch, earlier *Decoder) error {
 	}
 	var citable []Key
 	if earlier != nil {
+		earlier.makeRoom(len(b.Records))
 		citable = earlier.keys
 	}
 	citations, site := cursor{data: c[columnCitations]}, SiteOf(b.Site)
