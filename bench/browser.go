@@ -15,12 +15,12 @@ import (
 	"github.com/flowhall/flowhall/netcode"
 )
 
-const touredRooms, companions = 25, 8
+const touredRooms, companions = 100, 8
 
 // A pageReading is what web/e2e/bench.ts found.
 type pageReading struct {
 	MostDraws, MostObjects float64
-	Before, After          struct{ Visits, Heap, Nodes, Listeners, Resources float64 }
+	Before, After          struct{ Visits, Heap, Code, Nodes, Listeners, Resources float64 }
 	Files                  map[string]float64 // gzipped bytes, by path
 }
 
@@ -55,6 +55,7 @@ func measureBrowser(ctx context.Context, l *lab) error {
 	l.add("draw calls in a frame", atMost(page.MostDraws, 30, ""), "at most %.0f, with up to %.0f objects", page.MostDraws, page.MostObjects)
 	l.add(fmt.Sprintf("heap over %.0f room changes", after.Visits-before.Visits), atMost(after.Heap/before.Heap, 1.05, " times"),
 		"%.2f MB, then %.2f", before.Heap/1e6, after.Heap/1e6)
+	l.add("compiled code beside it", target{}, "%.2f MB, then %.2f", before.Code/1e6, after.Code/1e6)
 	l.add("WebGL objects", target{"no more", after.Resources <= before.Resources}, "%.0f, then %.0f", before.Resources, after.Resources)
 	l.add("DOM nodes; listeners", target{}, "%.0f, then %.0f; %.0f, then %.0f", before.Nodes, after.Nodes, before.Listeners, after.Listeners)
 	var client, fonts float64
@@ -65,7 +66,7 @@ func measureBrowser(ctx context.Context, l *lab) error {
 			client += size / 1000
 		}
 	}
-	l.add("page, script and styles, gzipped", atMost(client, 350, " kB"), "%.0f kB, and %.0f of fonts", client, fonts)
+	l.add("all that the page loads, gzipped", atMost(client+fonts, 350, " kB"), "%.0f kB, of which %.0f are fonts", client+fonts, fonts)
 	return nil
 }
 

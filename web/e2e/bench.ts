@@ -1,6 +1,7 @@
 // The browser's part of `go run ./bench browser`, which starts the server and judges the figures.
 import { readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import type { CDPSession } from "playwright-core";
 import { expect, test } from "vitest";
 import { launchForFile } from "./support/browser";
 import { counting, usageOf } from "./support/usage";
@@ -44,12 +45,13 @@ test("draw calls, heap and size", async () => {
   const held = async () => {
     await tour(rooms.length - (visits % rooms.length));
     for (let collection = 0; collection < 2; collection++) await tools.send("HeapProfiler.collectGarbage");
-    const { usedSize, backingStorageSize = 0 } = await tools.send("Runtime.getHeapUsage");
+    const { backingStorageSize = 0 } = await tools.send("Runtime.getHeapUsage");
+    const { data, code } = await weighHeap(tools);
     const { nodes, jsEventListeners } = await tools.send("Memory.getDOMCounters");
     const { resources } = await usageOf(page);
-    return { visits, heap: usedSize + backingStorageSize, nodes, listeners: jsEventListeners, resources };
+    return { visits, heap: data + backingStorageSize, code, nodes, listeners: jsEventListeners, resources };
   };
-  // Compiled code and the cache of labels take some rounds to reach their size.
+  // The cache of labels takes over a round to reach its bound.
   await tour(Math.ceil(changes * 0.3) - 1);
   const before = await held();
   await tour(changes - 1);
@@ -62,6 +64,24 @@ test("draw calls, heap and size", async () => {
   );
   writeFileSync(file, JSON.stringify({ mostDraws, mostObjects, before, after, files }));
 });
+
+/** Returns the bytes of the page's script data, and of the code that the browser has compiled for it. */
+async function weighHeap(tools: CDPSession) {
+  const chunks: string[] = [];
+  const gather = ({ chunk }) => chunks.push(chunk);
+  tools.on("HeapProfiler.addHeapSnapshotChunk", gather);
+  await tools.send("HeapProfiler.takeHeapSnapshot");
+  tools.off("HeapProfiler.addHeapSnapshotChunk", gather);
+  const { snapshot, nodes } = JSON.parse(chunks.join(""));
+  const { node_fields: fields, node_types: types } = snapshot.meta;
+  const [typeAt, sizeAt] = [fields.indexOf("type"), fields.indexOf("self_size")];
+  const bytes = { data: 0, code: 0, native: 0 };
+  for (let node = 0; node < nodes.length; node += fields.length) {
+    const type = types[typeAt][nodes[node + typeAt]];
+    bytes[type in bytes ? type : "data"] += nodes[node + sizeAt];
+  }
+  return bytes;
+}
 
 /** Goes to a room, waits until it is drawn, and returns how many objects it has. Runs in the page. */
 async function enter(room: string): Promise<number> {
