@@ -118,6 +118,9 @@ func OpenArchive(path string) (*Archive, error) {
 	return a, err
 }
 
+// Path returns the Archive's file, or the folder that its logs lie in.
+func (a *Archive) Path() (path string, isFolder bool) { return a.path, a.isFolder }
+
 // Catalogue returns the contents as of the last Refresh. It never waits.
 func (a *Archive) Catalogue() *Catalogue { return a.catalogue.Load() }
 

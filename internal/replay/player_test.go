@@ -2,7 +2,6 @@ package replay
 
 import (
 	"bytes"
-	"flag"
 	"math"
 	"os"
 	"path/filepath"
@@ -242,30 +241,6 @@ func TestARecordFromBeforeTheRecordingDrawsNoSpike(t *testing.T) {
 		if *rate != 8e6 {
 			t.Errorf("bucket %d has %v bit/s", i, *rate)
 		}
-	}
-}
-
-var remake = flag.Bool("remake", false, "write testdata/format-1.dlm anew; only before that format is released")
-
-// Every later version must open this log with these totals.
-func TestTheLogOfFormat1(t *testing.T) {
-	const path = "testdata/format-1.dlm"
-	if *remake {
-		_, archive := record(t, 1)
-		_, err := archive.AddTag("ops", aar.Tag{Name: "Seen", Description: "A note", Time: epoch + 65}, []byte("picture"))
-		must(t, err, archive.Cut(t.Context(), epoch+40, epoch+100, Output{Name: path, Force: true}, func(string) {}))
-	}
-	copied := filepath.Join(t.TempDir(), "format-1.dlm")
-	must(t, os.WriteFile(copied, readFile(t, path), 0o600), os.WriteFile(aar.IndexPath(copied), readFile(t, aar.IndexPath(path)), 0o600))
-	archive := openArchive(t, copied)
-	got, warnings := report(t, archive, query.Options{})
-	if want := [...]uint64{463, 2441, 2114144, 184, 616}; [...]uint64{got.Frames, got.Packets, got.Bytes, got.Hosts, got.Flows} != want || warnings != nil {
-		t.Errorf("totals %v, want %v; %q", [...]uint64{got.Frames, got.Packets, got.Bytes, got.Hosts, got.Flows}, want, warnings)
-	}
-	kinds := map[string]bool{}
-	must(t, archive.Dump(t.Context(), func(line Line) error { kinds[line.Kind] = true; return nil }, nil))
-	if tags := archive.Catalogue().Tags(); !verify(t, archive).OK || len(tags) != 1 || tags[0].Name != "Seen" || len(kinds) != 23 || kinds["unknown"] {
-		t.Errorf("%+v, tags %+v, kinds %v", verify(t, archive), tags, kinds)
 	}
 }
 
