@@ -8,20 +8,26 @@ import { close, deskScreens, screens } from "./support/screens";
 import { startServer } from "./support/server";
 import type { Visitor } from "./support/visitor";
 
-const sizes = [
+const allSizes = [
   { width: 1920, height: 1080 },
   { width: 1280, height: 720 },
   { width: 1024, height: 768 },
   { width: 820, height: 1180 },
 ];
+const sizes = allSizes.filter(({ width }) => process.env.WIDTHS?.split(",").includes(String(width)) ?? true);
 const visit = launchForFile();
 const visitWithoutScene = launchForFile(withoutWebGL);
+
+async function shootOnce(visitor: Visitor, name: string): Promise<void> {
+  await visitor.nextFrames(3);
+  const file = `${name}-${visitor.page.viewportSize().width}.png`;
+  await visitor.page.screenshot({ path: join(repository, "web/screenshots", file) });
+}
 
 async function shoot(visitor: Visitor, name: string): Promise<void> {
   for (const size of sizes) {
     await visitor.page.setViewportSize(size);
-    await visitor.nextFrames(6);
-    await visitor.page.screenshot({ path: join(repository, "web/screenshots", `${name}-${size.width}.png`) });
+    await shootOnce(visitor, name);
   }
 }
 
@@ -38,6 +44,11 @@ async function shootRooms(visitor: Visitor, name: string): Promise<void> {
 }
 
 async function shootPanels(visitor: Visitor, name: string, chosen = screens): Promise<void> {
+  // Drawing the scene behind them would take most of the time.
+  await visitor.page.evaluate(() => {
+    const gl = WebGL2RenderingContext.prototype;
+    gl.drawArrays = gl.drawElements = gl.drawArraysInstanced = gl.drawElementsInstanced = () => {};
+  });
   for (const screen of chosen) {
     await screen.open(visitor);
     await shoot(visitor, `${name}-${screen.name}`);

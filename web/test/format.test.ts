@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { levelColour } from "../src/format/colours";
 import { duration, secondOf, Zone } from "../src/format/time";
 import { bitRate, counted, rateUnit, roundQuantity, withRateUnit } from "../src/format/units";
+import { briefTitle } from "../src/format/words";
 import { formatFragment, parseFragment } from "../src/state/address";
 
 test.each([
@@ -77,3 +78,9 @@ test("the rates in a sentence of the server follow the chosen unit", () => {
   });
   expect(withRateUnit(sentence)).toBe("Up to 123 MB/s outbound (100 B/s), on a link of 125 MB/s.");
 });
+
+test.each([
+  ["laptop (10.20.1.63) sweeps Staff offices (10.10.0.0/24)", "laptop sweeps Staff offices"],
+  ["Flood at www (2001:db8::1)", "Flood at www"],
+  ["10.0.0.5 sweeps Lab (east)", "10.0.0.5 sweeps Lab (east)"],
+])("%s is briefly %s", (title, brief) => expect(briefTitle(title)).toBe(brief));

@@ -20,5 +20,9 @@ export function reasonOf(error: unknown): string {
   return /[.?!]$/.test(text) ? text : `${text}.`;
 }
 
+/** An alert's title without the addresses that follow its names, where room is short. */
+export const briefTitle = (title: string): string =>
+  title.replace(/ \([\da-f]*[.:][\da-f.:]+(\/\d+)?\)/g, "");
+
 export const estimateNote =
   "≈ marks an estimate: the source counts one packet in so many, and that is scaled up.";

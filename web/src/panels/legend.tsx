@@ -51,7 +51,7 @@ export function Legend() {
           </Entry>
         );
       })}
-      <Entry term="Beam" meaning="rate">
+      <Entry term="Beam" meaning="rate" optional>
         against the busiest
       </Entry>
       <Entry term="Fill" meaning={room.level === "host" ? "peer" : "scope"}>
@@ -81,9 +81,17 @@ export function Legend() {
   );
 }
 
-function Entry({ term, meaning, children }: { term: string; meaning: string; children: ComponentChildren }) {
+interface EntryProps {
+  term: string;
+  meaning: string;
+  /** A narrow stage leaves it out. */
+  optional?: boolean;
+  children: ComponentChildren;
+}
+
+function Entry({ term, meaning, optional, children }: EntryProps) {
   return (
-    <div>
+    <div class={optional ? "optional" : undefined}>
       <dt>
         {term} <span class="muted">{meaning}</span>
       </dt>

@@ -1,7 +1,9 @@
 // What tells of alerts while their list is closed.
+
 import { Bell, BellOff, BellRing } from "lucide-preact";
 import { secondOf } from "../../format/time";
 import { counted, exact } from "../../format/units";
+import { briefTitle } from "../../format/words";
 import { keyOf } from "../commands/registry";
 import { usePage } from "../context";
 
@@ -45,7 +47,7 @@ export function OpenAlerts() {
           onClick={() => travel.to(link, raised)}
         >
           <span class="dot" />
-          <bdi>{link.text}</bdi>
+          <bdi>{briefTitle(link.text)}</bdi>
           <span class="muted">{store.zone.value.parts(secondOf(raised)).clock}</span>
         </button>
       ))}

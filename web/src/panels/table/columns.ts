@@ -20,10 +20,15 @@ const columns: readonly Column[] = [
 ];
 const rates: Figure[] = ["rate", "in", "out"];
 
-/** In a host's room each row is one flow, so there is nothing to count. */
+/** In a host's room each row is one flow, so there is nothing to count, and its long name goes before In and Out. */
 export function columnsOf(room: Room | null): Column[] {
   return columns
     .filter(({ figure }) => figure !== "connections" || room?.level !== "host")
+    .map((column) =>
+      room?.level === "host" && ["in", "out"].includes(column.figure)
+        ? { ...column, optional: true }
+        : column,
+    )
     .map((column) => (rates.includes(column.figure) ? { ...column, unit: rateUnit.value } : column));
 }
 

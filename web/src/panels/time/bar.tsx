@@ -123,12 +123,13 @@ function RecorderLight() {
     <button
       type="button"
       class={on ? "recorder-light" : "recorder-light warning"}
+      aria-label={on ? "Recording" : "Stopped"}
       title={`Recorder (${keyOf("recorder")})`}
       aria-expanded={store.drawer.value === "recorder"}
       onClick={() => actions.toggleDrawer("recorder")}
     >
       <span class={on ? "dot" : "dot hollow"} />
-      {on ? "Recording" : "Stopped"}
+      <span class="word">{on ? "Recording" : "Stopped"}</span>
     </button>
   );
 }

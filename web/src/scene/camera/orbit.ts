@@ -21,6 +21,8 @@ const bearings = { octet: 0, rank: Math.atan(1 / 2) };
 const margin = { around: 56, above: 70, least: 250, foreground: 30 };
 /** Pixels of the stage left to labels, the headline, the legend and the plan. */
 const border = { x: 150, y: 76 };
+/** On a small stage the borders give way, so that this part of it is left to the objects. */
+const leastUsable = 0.64;
 /** A close-up lies below the plan. */
 const closeBorder = { ...border, x: 36 };
 
@@ -99,7 +101,7 @@ export class Orbit {
   private show(places: readonly Point[], forward: Vector3, free: typeof border, step: Step): void {
     const { lens, controls } = this;
     lens.zoomTo(this.fieldOfView, 32);
-    const usable = (side: number, edge: number) => Math.max(0.5, 1 - (2 * edge) / side);
+    const usable = (side: number, edge: number) => Math.max(leastUsable, 1 - (2 * edge) / side);
     const shot = frame(withMargins(places), forward, {
       x: lens.slope * lens.aspect * usable(lens.stage.width, free.x),
       y: lens.slope * usable(lens.stage.height, free.y),
