@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// ErrNoSuchTag is wrapped by the Rejection of deleting a tag that is not there.
+var ErrNoSuchTag = errors.New("there is no such tag")
+
 // Tags lists the tags of the chosen log, also in IDLE.
 func (c *LogController) Tags() (tags []Tag, err error) {
 	err = c.request(RequestTags, func(l *ServerLogger) error {

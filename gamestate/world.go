@@ -3,14 +3,10 @@
 package gamestate
 
 import (
-	"slices"
-
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/hierarchy"
 	"github.com/flowhall/flowhall/hierarchy/detect"
 	"github.com/flowhall/flowhall/hosts"
-	"github.com/flowhall/flowhall/ingest/flow"
-	"github.com/flowhall/flowhall/maps"
 	"github.com/flowhall/flowhall/maps/objects"
 )
 
@@ -104,89 +100,3 @@ type Effect interface{ effect() }
 
 // A Message is a change to a World.
 type Message interface{ apply(*World) }
-
-// A Tick moves time forward to a Unix second.
-type Tick int64
-
-func (t Tick) apply(w *World) {
-	w.tree.Advance(int64(t))
-	w.detectors.Advance(int64(t))
-	w.advanceBlocks()
-	w.expireObjects()
-	w.mutesInDoubt = true // an alert's target may have grown
-}
-
-// Traffic counts a Batch and learns its names. The World does not keep it. A
-// sensor's Batch comes a second time if the log missed it, and counts only once.
-type Traffic struct{ *flow.Batch }
-
-func (t Traffic) apply(w *World) {
-	if w.learned.AddSite(t.Site) && w.Directory().Mentions(flow.SiteOf(t.Site)) {
-		w.setup.Inventory.apply(w) // those entries are now the site's own
-	}
-	if t.Receipt.Sensor != "" && !w.setup.Sensors.Advance(t.Batch) {
-		return
-	}
-	w.tree.Add(t.Batch)
-	w.detectors.Add(t.Batch)
-	w.advanceBlocks()
-	w.expireObjects()
-	w.watchBlocks(t.Batch)
-	t.teach(w.learned, w.Now())
-}
-
-func (t Traffic) teach(learned *hosts.Learned, now int64) {
-	site := flow.SiteOf(t.Site)
-	for _, name := range t.Names {
-		learned.AddName(site, name, now)
-	}
-}
-
-// Origins tell whose some outside networks are. They come before those networks'
-// traffic, since a host stays in the subnet that it was first counted in.
-type Origins []hosts.Origin
-
-func (o Origins) apply(w *World) {
-	for _, origin := range o {
-		w.learned.AddOrigin(origin)
-	}
-}
-
-// An Inventory replaces the declared subnets and names.
-type Inventory []hosts.Entry
-
-func (i Inventory) apply(w *World) {
-	// Bytes that are not UTF-8 become what they would be after logging.
-	i = slices.Clone(i)
-	for n := range i {
-		i[n].Name, i[n].Site = string([]rune(i[n].Name)), string([]rune(i[n].Site))
-	}
-	w.setup.Inventory = i
-	w.tree.SetDirectory(hosts.NewDirectory(i).With(w.learned))
-	w.configureDetectors()
-}
-
-// Settings replace those that shape a World.
-type Settings struct {
-	Limits    hierarchy.Limits `json:"limits"`
-	Show      Show             `json:"show,omitzero"`
-	Detectors detect.Settings  `json:"detectors,omitzero"`
-}
-
-func (s Settings) apply(w *World) {
-	w.setup.Settings = s
-	w.tree.SetLimits(s.Limits)
-	w.configureDetectors()
-}
-
-func (w *World) configureDetectors() {
-	w.detectors.Configure(w.setup.Settings.Detectors, w.Directory(), w.setup.Inventory)
-}
-
-// A Map is the map in use. The World keeps only its hash.
-type Map struct {
-	Name string `json:"name"`
-	Text []byte `json:"text"`
-}
-
-func (m Map) apply(w *World) { w.setup.MapHash = maps.HashOf(string(m.Text)) }

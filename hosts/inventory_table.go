@@ -12,6 +12,8 @@ import (
 	"github.com/flowhall/flowhall/internal/linkspeed"
 )
 
+var errNoHeader = errors.New(`no header was found; a table starts with "prefix,name" or "address,name", and a hosts file with an address`)
+
 // paddedQuote finds padding after a quoted cell, which encoding/csv refuses.
 var paddedQuote = regexp.MustCompile(`(?m)" +([` + separators + `]|$)`)
 

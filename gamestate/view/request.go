@@ -96,3 +96,10 @@ func (c Command) Reply(refusal error) Reply {
 	first, size := utf8.DecodeRuneInString(refusal.Error())
 	return Reply{ID: c.ID, Error: string(unicode.ToUpper(first)) + refusal.Error()[size:] + "."}
 }
+
+// A Reply answers the Command with the same ID, after the changes that it made.
+type Reply struct {
+	ID     uint32 `json:"id"`
+	Error  string `json:"error,omitempty"`
+	Column int    `json:"column,omitempty"` // of a filter's mistake
+}

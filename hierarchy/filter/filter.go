@@ -4,7 +4,6 @@ package filter
 
 import (
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 	"unicode"
@@ -100,70 +99,6 @@ func (f *Filter) NeedsNames() bool {
 	return f != nil && f.root.any(func(t *term) bool { return t.op == isNamed || t.op == atSite || t.op == inAS })
 }
 
-// Hosts returns prefixes in one of which every picked flow has an end, if the
-// expression says so.
-func (f *Filter) Hosts() (prefixes []netip.Prefix, ok bool) {
-	if f != nil {
-		prefixes = f.root.bounds()
-	}
-	return prefixes, len(prefixes) > 0
-}
-
-// NamesHosts reports whether the expression names hosts, by address, prefix, name,
-// site or AS, other than under "not".
-func (f *Filter) NamesHosts() bool { return f != nil && f.root.names(func(*term) bool { return true }) }
-
-// Names reports whether one side of a flow is among those hosts. A sensor's site has
-// both ends of a flow, so it names its local hosts, and only if nothing else names any.
-func (f *Filter) Names(key *flow.Key, side int, directory *hosts.Directory) bool {
-	return f != nil && f.root.names(func(t *term) bool {
-		if t.op == atSite && key.Site != 0 &&
-			(directory.ScopeOf(key.Addr[side]) != hosts.Local || f.root.names(func(t *term) bool { return t.op != atSite })) {
-			return false
-		}
-		return t.holds(key, side, directory)
-	})
-}
-
 func (t *term) any(holds func(*term) bool) bool {
 	return holds(t) || slices.ContainsFunc(t.operands, func(operand term) bool { return operand.any(holds) })
-}
-
-func (t *term) bounds() []netip.Prefix {
-	switch t.op {
-	case inPrefix:
-		return []netip.Prefix{t.prefix}
-	case or:
-		if left, right := t.operands[0].bounds(), t.operands[1].bounds(); left != nil && right != nil {
-			return append(left, right...)
-		}
-		return nil
-	case and:
-		left, right := t.operands[0].bounds(), t.operands[1].bounds()
-		if left == nil || right != nil && hostBits(right) < hostBits(left) {
-			return right
-		}
-		return left
-	default:
-		return nil
-	}
-}
-
-// hostBits measures the widest of some prefixes.
-func hostBits(prefixes []netip.Prefix) (most int) {
-	for _, prefix := range prefixes {
-		most = max(most, prefix.Addr().BitLen()-prefix.Bits())
-	}
-	return most
-}
-
-func (t *term) names(holds func(*term) bool) bool {
-	switch t.op {
-	case inPrefix, isNamed, atSite, inAS:
-		return holds(t)
-	case and, or:
-		return t.operands[0].names(holds) || t.operands[1].names(holds)
-	default:
-		return false
-	}
 }

@@ -3,7 +3,6 @@ package maps
 import (
 	"fmt"
 
-	"github.com/flowhall/flowhall/maps/internal/schema"
 	"github.com/flowhall/flowhall/maps/internal/starter"
 )
 
@@ -33,9 +32,3 @@ func (s Starter) Validate() error {
 
 // Text returns the .map file of a valid Starter.
 func (s Starter) Text() string { return starter.Text(s.Subnets, s.Hosts, s.Flows, s.Rooms) }
-
-// FGD returns the entity definitions for TrenchBroom and J.A.C.K.
-func FGD() string { return schema.FGD() }
-
-// ENT returns the entity definitions for NetRadiant.
-func ENT() string { return schema.ENT() }
