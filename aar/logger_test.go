@@ -126,6 +126,8 @@ func TestBadRequestsAreRejected(t *testing.T) {
 		"needs a name":         second(c.InsertTag(Tag{Name: " "}, nil)),
 		"at most 200 bytes":    second(c.InsertTag(Tag{Name: strings.Repeat("n", MaxName+1)}, nil)),
 		"at most 262144 bytes": second(c.InsertTag(Tag{Name: "n"}, make([]byte, MaxPicture+1))),
+		"at most 2000 bytes":   second(c.InsertTag(Tag{Name: "n", Description: strings.Repeat("d", MaxDescription+1)}, nil)),
+		"not 86401":            c.SetKeyframeInterval(maxKeyframeInterval + 1),
 		"no such tag":          c.DeleteTag("nothing"),
 		"no keyframe":          c.JumpToKeyframe("nothing"),
 		"from 1 to 86400":      c.SetKeyframeInterval(0.5),

@@ -2,6 +2,8 @@ package aar
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"hash/crc32"
 	"math"
 )
@@ -85,6 +87,28 @@ func appendTagAdded(b []byte, time float64, t *Tag, picture []byte) []byte {
 
 func appendTagDeleted(b []byte, time float64, id, author string) []byte {
 	return appendRecord(b, TagDeletedMessage, time, appendString(appendString([]byte(marker), id), author), nil)
+}
+
+// maxData leaves room in a record for the texts of a keyframe or tag.
+const maxData = MaxMessage - 256<<10
+
+// check refuses a message that a Reader would take for damage.
+func (m *Message) check() error {
+	isTag := m.ID == TagAddedMessage || m.ID == TagDeletedMessage
+	switch {
+	case m.ID < KeyframeMessage:
+		return fmt.Errorf("the ids below %d are Delta3D's", KeyframeMessage)
+	case (m.ID == KeyframeMessage) != (m.Keyframe != nil) || isTag != (m.Tag != nil):
+		return errors.New("its Keyframe or Tag does not go with its id")
+	case !validTime(m.Time):
+		return fmt.Errorf("%v is no time from 1970 to 9999", m.Time)
+	case m.Keyframe != nil && len(m.Keyframe.Name) > MaxName:
+		return checkLength("a keyframe's name", len(m.Keyframe.Name), MaxName)
+	case isTag:
+		return checkTagLimits(m.Tag, m.Data)
+	default:
+		return checkLength("its data", len(m.Data), maxData)
+	}
 }
 
 // parseBody moves the head of a keyframe or tag from m.Data to its own field.

@@ -45,14 +45,19 @@ func checkTag(tag *Tag, picture []byte, index *Index) error {
 	switch {
 	case tag.Name == "":
 		return errors.New("a tag needs a name")
-	case !validTime(tag.Time):
-		return fmt.Errorf("%v is no time for a tag", tag.Time)
 	case len(index.Keyframes) == 0:
 		return errors.New("the log has no keyframe yet")
 	case len(index.Tags) >= MaxTags:
 		return fmt.Errorf("a log may have at most %d tags", MaxTags)
 	case index.tagPosition(tag.ID) >= 0:
 		return errors.New("the log has that tag already")
+	}
+	return checkTagLimits(tag, picture)
+}
+
+func checkTagLimits(tag *Tag, picture []byte) error {
+	if !validTime(tag.Time) {
+		return fmt.Errorf("%v is no time for a tag", tag.Time)
 	}
 	return cmp.Or(
 		checkLength("a tag's name", len(tag.Name), MaxName),
@@ -68,7 +73,11 @@ func (c *LogController) DeleteTag(id string) error {
 		if index := l.stream.Index(); index.tagPosition(id) < 0 {
 			return ErrNoSuchTag
 		}
-		err := l.appendTagMessage(Message{ID: TagDeletedMessage, Tag: &Tag{ID: id, Author: c.user}})
+		deleted := &Tag{ID: id, Author: c.user}
+		err := checkTagLimits(deleted, nil) // here, since an error of the stream ends a recording
+		if err == nil {
+			err = l.appendTagMessage(Message{ID: TagDeletedMessage, Tag: deleted})
+		}
 		if err == nil {
 			l.tellTags()
 		}

@@ -60,8 +60,8 @@ func reopenWriter(path string) (*writer, error) {
 
 // append adds a message. One that is earlier than the last takes that one's time.
 func (w *writer) append(m Message) error {
-	if len(m.Data) > MaxMessage-flushSize || !validTime(m.Time) {
-		return fmt.Errorf("message %d, of %d bytes at time %v, is beyond a log's limits", m.ID, len(m.Data), m.Time)
+	if err := m.check(); err != nil {
+		return fmt.Errorf("message %d cannot be logged: %w", m.ID, err)
 	}
 	m.Time, m.Offset = max(m.Time, w.index.End), w.size+int64(len(w.pending))
 	switch m.ID {

@@ -77,6 +77,9 @@ func NewDirectory(entries []Entry) *Directory {
 // An entry whose Site names a site that is learned by now wins at that site. If its
 // addresses are Reused it counts nowhere else.
 func (d *Directory) With(learned *Learned) *Directory {
+	if d == nil {
+		d = NewDirectory(nil)
+	}
 	with := &Directory{entries: d.entries, general: d.general, learned: learned}
 	if learned == nil || len(learned.sites) == 0 {
 		return with

@@ -3,6 +3,8 @@ package hosts
 import (
 	"net/netip"
 	"testing"
+
+	"github.com/flowhall/flowhall/ingest/flow"
 )
 
 func TestSubnetOf(t *testing.T) {
@@ -59,5 +61,14 @@ func TestScopeOfAgreesWithSubnetOf(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestANilDirectoryDeclaresNothing(t *testing.T) {
+	var d *Directory
+	addr, learned := netip.MustParseAddr("10.0.0.1"), NewLearned()
+	learned.AddName(0, flow.Name{Addr: addr, Text: "printer", Origin: flow.FromDNS}, 0)
+	if d.Mentions(1) || d.HostName(addr) != "" || d.With(learned).HostName(addr) != "printer" {
+		t.Error("it names a site or a host, or does not fall back on what is learned")
 	}
 }

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"errors"
 	"fmt"
 	"net/netip"
 	"os"
@@ -159,6 +160,16 @@ func TestAnInventoryIsBounded(t *testing.T) {
 	}
 	if err == nil || len(v.entries) != 100_000 {
 		t.Errorf("got %v after %d entries", err, len(v.entries))
+	}
+}
+
+func TestAnInventorysFileIsBounded(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "large.csv")
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, maxInventoryBytes+1)); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := ReadInventory(path); err == nil || !strings.Contains(err.Error(), "large.csv: an inventory may have at most 64 MiB") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -37,12 +37,13 @@ func TestPositionsAreSavedAndForgotten(t *testing.T) {
 func TestAPositionReadsHoweverItWasSavedOrIsReportedAndKept(t *testing.T) {
 	for text, problem := range map[string]string{
 		"\ufeffOffset\t1.0 2  3 # moved\r\n\r\nobject HOST/10.0.0.1": "",
-		"":                                     "the file is empty",
-		"object host/10.0.0.1\n":               `needs the lines "object REF" and "offset X Y Z"`,
-		"object host/10.0.0.1\noffset 1 2":     `host_10.0.0.1.txt:2: a line is either`,
-		"object host/10.0.0.1\noffset 1 2 NaN": `:2: "NaN" is no number`,
-		"object host/10.0.0.2\noffset 1 2 3":   "should be called host_10.0.0.2.txt",
-		strings.Repeat("#", 5000):              "has more than 4096 bytes",
+		"":                                        "the file is empty",
+		"object host/10.0.0.1\n":                  `needs the lines "object REF" and "offset X Y Z"`,
+		"object host/10.0.0.1\noffset 1 2":        `host_10.0.0.1.txt:2: a line is either`,
+		"object host/10.0.0.1\noffset 1 2 NaN":    `:2: "NaN" is no number`,
+		"object host/10.0.0.2\noffset 1 2 3":      "should be called host_10.0.0.2.txt",
+		"object host/10.0.0.1\noffset 1 2 262145": `:2: "262145" is no number within ±262144`,
+		strings.Repeat("#", maxPositionFile+1):    "has more than 4096 bytes",
 	} {
 		f := positionFolder(t)
 		path := filepath.Join(f.Path, "host_10.0.0.1.txt")
@@ -62,5 +63,21 @@ func TestAPositionReadsHoweverItWasSavedOrIsReportedAndKept(t *testing.T) {
 		if kept, _ := os.ReadFile(path + ".damaged-1"); err != nil || string(kept) != text {
 			t.Errorf("saving over %.50q kept %.50q (%v)", text, kept, err)
 		}
+	}
+}
+
+func TestAMapHasSoManyPositions(t *testing.T) {
+	f := positionFolder(t)
+	if err := os.Mkdir(f.Path, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for n := range MaxPositions + 1 {
+		object := fmt.Sprintf("host/%05d", n)
+		if err := os.WriteFile(f.fileOf(object), []byte("object "+object+"\noffset 0 0 0"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, problems := f.Load(); len(got) != 10_000 || len(problems) != 1 || !strings.Contains(problems[0].Error(), "those from host_10000.txt on are left out") {
+		t.Errorf("got %d positions and %v", len(got), problems)
 	}
 }

@@ -97,5 +97,5 @@ func (d *Directory) Sites() []flow.Site {
 // Mentions reports whether an entry names a site that is learned, perhaps since With.
 func (d *Directory) Mentions(site flow.Site) bool {
 	name := strings.ToLower(d.SiteName(site))
-	return slices.ContainsFunc(d.entries, func(e Entry) bool { return strings.ToLower(e.Site) == name })
+	return d != nil && slices.ContainsFunc(d.entries, func(e Entry) bool { return strings.ToLower(e.Site) == name })
 }

@@ -2,7 +2,6 @@ package maps
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 )
@@ -118,24 +117,6 @@ func TestFaultsAreBoundedAndNameTheFile(t *testing.T) {
 	}
 	if lines := faults.Lines(); len(lines) != maxFaults+1 || !strings.HasPrefix(lines[0], `dir/my.map:10: the target "x" leads nowhere; `) || !strings.Contains(lines[maxFaults], "50 more") {
 		t.Errorf("%d lines: %q … %q", len(lines), lines[0], lines[len(lines)-1])
-	}
-}
-
-func TestLimits(t *testing.T) {
-	var rooms strings.Builder
-	for i := range maxRooms {
-		rooms.WriteString(thing("misc_teleporter_dest", "targetname", fmt.Sprint("room", i+1)))
-	}
-	for text, want := range map[string]string{
-		"":                                 "no worldspawn",
-		strings.Repeat(" ", maxFileSize+1): "larger than 16 MiB",
-		thing("worldspawn", "roomReuse", 1) + rooms.String():                                            "more than 1024 rooms",
-		thing("worldspawn") + thing("func_group", "_tb_type", "_tb_group", "_tb_id", 1, "_tb_group", 1): "nested more than 32 deep",
-		thing("worldspawn") + thing("info_player_start") + thing("info_host", "origin", Vector{99_999}): "reaches more than 10240 units",
-	} {
-		if _, err := Parse("my.map", text); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
-		}
 	}
 }
 

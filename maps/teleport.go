@@ -115,23 +115,27 @@ func (c *compiler) connect(e *entity) bool {
 		destination.room = c.roomOf(destination.origin, c.rooms)
 	}
 	goesUp := destination == nil && (target == middlePrefix || target == "parent") || target == middlePrefix && r.kind == reusableRoom
+	stays := !goesUp && destination != nil && destination.room == r
 	switch {
-	case len(r.exits) == maxTeleporters || len(r.teleports) == maxTeleporters:
-		c.errors.add(e.Line, "%s has more than %d teleporters; remove some", r.title(), maxTeleporters)
-		return false
 	case target == "":
 		e.faults.add(e.Line, `this teleporter has no target; add "target" with a destination's name, or "parent" for an exit`)
 		return false
 	case destination == nil && !goesUp:
 		c.leadsNowhere(e, e.faults)
 		return false
-	case !goesUp && destination.room == r:
+	case stays && len(r.teleports) == maxTeleporters:
+		c.errors.add(r.line, "%s has more than %d teleporters; remove some", r.title(), maxTeleporters)
+		return false
+	case stays:
 		r.teleports = append(r.teleports, teleport{volume, destination})
 		r.core = r.core.including(destination.origin)
 	case r == c.lobby:
 		if !c.adrift {
 			c.warnings.add(e.Line, "this teleporter would leave the lobby, and does nothing; people go down by touching an object")
 		}
+		return false
+	case len(r.exits) == maxTeleporters:
+		c.errors.add(r.line, "%s has more than %d exits; remove some", r.title(), maxTeleporters)
 		return false
 	default:
 		if !goesUp && !c.adrift && !r.isBelow(destination.room) {

@@ -84,6 +84,9 @@ func (c *Client) Do(ctx context.Context, command view.Command) error {
 	c.mu.Unlock()
 
 	message, err := wire.EncodeCommand(command)
+	if err == nil && len(message) > wire.MaxFromClient { // the server would end the connection
+		err = fmt.Errorf("a command may have at most %d bytes, not %d", wire.MaxFromClient, len(message))
+	}
 	if err == nil {
 		err = c.conn.Send(message)
 	}
@@ -107,7 +110,9 @@ func (c *Client) Do(ctx context.Context, command view.Command) error {
 // Look sets the pose, camera and rows for the current room.
 func (c *Client) Look(input view.Input) error {
 	c.mu.Lock()
-	input.Visit = c.state.Room.Visit
+	if c.state.Room != nil {
+		input.Visit = c.state.Room.Visit
+	}
 	c.input.Input = input
 	message := c.nextInput()
 	c.mu.Unlock()

@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -52,6 +53,9 @@ func (d Dialer) Dial(ctx context.Context, address, token string, transport Trans
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, errors.New("the server's address must be like http://127.0.0.1:7470")
+	}
+	if !slices.Contains([]Transport{"", Automatic, WebTransport, WebSocket}, transport) {
+		return nil, fmt.Errorf("the transport must be %s, %s or %s, not %.40q", Automatic, WebTransport, WebSocket, transport)
 	}
 	if d.Fingerprint != nil && parsed.Scheme != "https" {
 		return nil, errors.New("a fingerprint needs an address that starts with https://")

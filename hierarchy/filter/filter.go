@@ -65,6 +65,9 @@ func AtSite(text, site string) string {
 	} else if strings.ContainsFunc(site, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' }) {
 		site = `"` + site + `"`
 	}
+	if strings.TrimSpace(text) == "" {
+		return "site " + site
+	}
 	return text + " and site " + site
 }
 

@@ -167,3 +167,12 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAtSiteNarrowsAnyFilter(t *testing.T) {
+	for text, want := range map[string]string{"": `site "north wing"`, "tcp or udp": `tcp or udp and site "north wing"`} {
+		got := AtSite(text, "north wing")
+		if _, err := Parse(got); got != want || err != nil {
+			t.Errorf("got %s and %v", got, err)
+		}
+	}
+}

@@ -58,6 +58,7 @@ func TestEveryDialectHoweverItWasSaved(t *testing.T) {
 
 func TestErrorsHaveTheirLine(t *testing.T) {
 	const face = "( 0 0 8 ) ( 0 1 8 ) ( 1 0 8 ) a 0 0 0 1 1\n"
+	patch := "{patchDef2{a (3 3)(" + strings.Repeat("((0 0 0)(0 0 0)(0 0 0))", 3) + ")}}"
 	for text, want := range map[string]Error{
 		"{\n\"classname\" \"x\n}":                        {2, "a quote is not closed"},
 		"{\n\"classname\"\n\"a\" \"b\"}":                 {2, `the key "classname" has no quoted value`},
@@ -75,9 +76,12 @@ func TestErrorsHaveTheirLine(t *testing.T) {
 		strings.Repeat("{", 1000):                        {1, `found "{{{`},
 		"{{" + strings.Repeat(face, MaxFaces+1):          {MaxFaces + 1, "more than 256 faces"},
 		"{" + strings.Repeat(`"a" "b" `, MaxKeys+1):      {1, "more than 256 keys"},
-		`{"` + strings.Repeat("a", MaxToken+2) + `" ""}`: {1, "more than 8192 bytes"},
+		`{"` + strings.Repeat("a", MaxToken+1) + `" ""}`: {1, "more than 8192 bytes"},
 		strings.Repeat("{}", MaxEntities+1):              {1, "more than 100000 entities"},
-		"{" + strings.Repeat("{}", MaxBrushes+1):         {1, "more than 65536 brushes"},
+		"{" + strings.Repeat(patch, MaxPatches+1):        {1, "more than 8192 patches"},
+		"{{ ( 0 0 8 ) ( 0 1 8 ) ( 1 0 8 ) " + strings.Repeat("a", MaxToken+1): {1, "a word has more than 8192 bytes"},
+		"{{ ( 0 0 262145 )":                      {1, "a number within ±262144"},
+		"{" + strings.Repeat("{}", MaxBrushes+1): {1, "more than 65536 brushes"},
 	} {
 		if _, err := Parse(text); err == nil || err.Line != want.Line || !strings.Contains(err.Message, want.Message) {
 			t.Errorf("%.40q gave %v, want %v", text, err, want)
