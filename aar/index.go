@@ -51,7 +51,7 @@ func (x *Index) note(m *Message) (changed bool) {
 	if m.ID == TagDeletedMessage && i >= 0 {
 		x.Tags = slices.Delete(x.Tags, i, i+1)
 		return true
-	} else if m.ID == TagAddedMessage && i < 0 && len(x.Tags) < MaxTags {
+	} else if m.ID == TagAddedMessage && i < 0 && len(x.Tags) < maxTags {
 		x.Tags = append(x.Tags, *m.Tag)
 		return true
 	}

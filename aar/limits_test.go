@@ -52,7 +52,7 @@ func TestARecordThatClaimsTooMuchIsDamage(t *testing.T) {
 	must(t, stream.Close())
 	log, err := os.ReadFile(path)
 	must(t, err)
-	must(t, os.WriteFile(path, appendRecordHeader(log, FirstFreeID, 1, MaxMessage+1), 0o600))
+	must(t, os.WriteFile(path, appendRecordHeader(log, FirstFreeID, 1, maxMessage+1), 0o600))
 	r, err := OpenReader(path)
 	must(t, err)
 	defer r.Close()
@@ -63,7 +63,7 @@ func TestARecordThatClaimsTooMuchIsDamage(t *testing.T) {
 }
 
 func TestALogHasSoManyTags(t *testing.T) {
-	index := Index{Keyframes: make([]Keyframe, 1), Tags: make([]Tag, MaxTags)}
+	index := Index{Keyframes: make([]Keyframe, 1), Tags: make([]Tag, maxTags)}
 	if err := checkTag(&Tag{ID: "a", Name: "n"}, nil, &index); err == nil || !strings.Contains(err.Error(), "at most 4096 tags") {
 		t.Errorf("got %v", err)
 	}

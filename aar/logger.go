@@ -30,8 +30,8 @@ type Status struct {
 	Fault            string  // why recording stopped, if it was not asked to
 }
 
-// ErrNotPlaying is the error of Next outside PLAYBACK.
-var ErrNotPlaying = errors.New("the logger is not in playback")
+// errNotPlaying is the error of Next outside PLAYBACK.
+var errNotPlaying = errors.New("the logger is not in playback")
 
 // A ServerLogger records a simulation's messages or plays them back, as its
 // LogControllers ask. It is safe for concurrent use; all but KeyframeDue may
@@ -152,7 +152,7 @@ func (l *ServerLogger) Next() (Message, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.status.State != Playback {
-		return Message{}, ErrNotPlaying
+		return Message{}, errNotPlaying
 	}
 	m, err := l.stream.Next()
 	if err == nil {

@@ -50,11 +50,11 @@ const (
 
 // Limits of a log, in bytes unless they count.
 const (
-	MaxMessage     = 128 << 20
+	maxMessage     = 128 << 20
 	MaxName        = 200
 	MaxDescription = 2000
 	MaxPicture     = 256 << 10
-	MaxTags        = 4096 // in one log
+	maxTags        = 4096 // in one log
 )
 
 // A Message is one record of a log. Times are Unix seconds, and never decrease

@@ -181,7 +181,7 @@ func (r *Reader) messageAt(offset int64) (m Message, next int64, err error) {
 		return m, 0, err
 	}
 	if header.kind != 0 || header.id < KeyframeMessage || (header.id == KeyframeMessage) != (lead > 0) ||
-		!validTime(header.time) || header.size < envelopeLen+checksumLen || header.size > MaxMessage {
+		!validTime(header.time) || header.size < envelopeLen+checksumLen || header.size > maxMessage {
 		return m, 0, errCorrupt
 	}
 	all, err := r.bytesAt(offset, lead+recordHeaderLen+int(header.size)+trail)
@@ -194,8 +194,8 @@ func (r *Reader) messageAt(offset int64) (m Message, next int64, err error) {
 		lead > 0 && (!bytes.HasPrefix(all, beginRecord(header.time)) || !bytes.HasSuffix(all, endRecord(header.time))) {
 		return m, 0, errCorrupt
 	}
-	if version := covered[recordHeaderLen+envelopeLen-1]; version > FormatVersion {
-		return m, 0, fmt.Errorf("its messages are of format %d, newer than %d; %w", version, FormatVersion, ErrNewerFormat)
+	if version := covered[recordHeaderLen+envelopeLen-1]; version > formatVersion {
+		return m, 0, fmt.Errorf("its messages are of format %d, newer than %d; %w", version, formatVersion, ErrNewerFormat)
 	}
 	m = Message{ID: header.id, Time: header.time, Data: covered[recordHeaderLen+envelopeLen:], Offset: offset}
 	if !m.parseBody() {

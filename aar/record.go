@@ -8,9 +8,9 @@ import (
 	"math"
 )
 
-// FormatVersion is the newest version of the messages' format that is read, and
+// formatVersion is the newest version of the messages' format that is read, and
 // the one that is written.
-const FormatVersion = 1
+const formatVersion = 1
 
 const (
 	recordHeaderLen = 15 // kind, id, time, size
@@ -56,7 +56,7 @@ func appendRecordHeader(b []byte, id MessageID, time float64, size int) []byte {
 func appendRecord(b []byte, id MessageID, time float64, head, data []byte) []byte {
 	start := len(b)
 	b = appendRecordHeader(b, id, time, envelopeLen+len(head)+len(data)+checksumLen)
-	b = append(append(append(b, 0, 0, FormatVersion), head...), data...)
+	b = append(append(append(b, 0, 0, formatVersion), head...), data...)
 	return payload.AppendUint32(b, crc32.Checksum(b[start:], castagnoli))
 }
 
@@ -90,7 +90,7 @@ func appendTagDeleted(b []byte, time float64, id, author string) []byte {
 }
 
 // maxData leaves room in a record for the texts of a keyframe or tag.
-const maxData = MaxMessage - 256<<10
+const maxData = maxMessage - 256<<10
 
 // check refuses a message that a Reader would take for damage.
 func (m *Message) check() error {

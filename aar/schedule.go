@@ -5,9 +5,9 @@ import (
 	"sync"
 )
 
-// DefaultKeyframeInterval is the most seconds between two keyframes that are
+// defaultKeyframeInterval is the most seconds between two keyframes that are
 // spaced by work.
-const DefaultKeyframeInterval = 120
+const defaultKeyframeInterval = 120
 
 // A schedule says when a keyframe is due. It has a lock of its own, so that the
 // simulation never waits for a logger that waits for the disk.
@@ -22,7 +22,7 @@ type schedule struct {
 func (s *schedule) due(time float64, busy bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	overdue := time-s.last >= cmp.Or(s.interval, DefaultKeyframeInterval)
+	overdue := time-s.last >= cmp.Or(s.interval, defaultKeyframeInterval)
 	due := s.recording && (s.demanded || overdue || busy && s.interval == 0)
 	if due {
 		s.demanded, s.last = false, time

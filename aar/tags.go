@@ -47,8 +47,8 @@ func checkTag(tag *Tag, picture []byte, index *Index) error {
 		return errors.New("a tag needs a name")
 	case len(index.Keyframes) == 0:
 		return errors.New("the log has no keyframe yet")
-	case len(index.Tags) >= MaxTags:
-		return fmt.Errorf("a log may have at most %d tags", MaxTags)
+	case len(index.Tags) >= maxTags:
+		return fmt.Errorf("a log may have at most %d tags", maxTags)
 	case index.tagPosition(tag.ID) >= 0:
 		return errors.New("the log has that tag already")
 	}

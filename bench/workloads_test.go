@@ -16,7 +16,7 @@ func TestWorkloadsHoldTheirStatedTotals(t *testing.T) {
 		if err != nil || want.Packets != 5000 {
 			t.Fatalf("%s: %+v, %v", name, want, err)
 		}
-		capture, err := ingest.OpenCapture(path, ingest.Options{})
+		capture, err := ingest.OpenCapture(t.Context(), path, ingest.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

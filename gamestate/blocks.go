@@ -13,7 +13,7 @@ import (
 const (
 	MaxBlocks      = 1000 // that stand at once
 	MaxBlockReason = 200  // bytes
-	MaxApprovals   = 16
+	maxApprovals   = 16
 
 	maxEndedBlocks = 200
 	// lapseSeconds is how long a block that is not applied waits for the next step.
@@ -128,7 +128,7 @@ func clockWords(second int64) string {
 func plausible(seconds int64) bool { return 0 <= seconds && seconds < 300*366*24*60*60 }
 
 func (b *Block) wellFormed() bool {
-	return b.Target != BlockTarget{} && len(b.Agreed) > 0 && len(b.Agreed) <= b.Needed && b.Needed <= MaxApprovals &&
+	return b.Target != BlockTarget{} && len(b.Agreed) > 0 && len(b.Agreed) <= b.Needed && b.Needed <= maxApprovals &&
 		b.Duration > 0 && plausible(b.Duration) && plausible(b.Requested) && plausible(b.Applied)
 }
 

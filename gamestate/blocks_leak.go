@@ -16,15 +16,15 @@ const (
 
 // The kinds of BlockLeak.
 const (
-	LeakBothWays = "both-ways"
-	LeakOneWay   = "one-way"
-	LeakLate     = "late" // only exports of what passed before the block
+	leakBothWays = "both-ways"
+	leakOneWay   = "one-way"
+	leakLate     = "late" // only exports of what passed before the block
 )
 
 // A BlockLeak is the traffic that an applied block should have cut. A tap before
 // the firewall sees attempts even so, but no answers to them.
 type BlockLeak struct {
-	Kind string `json:"kind,omitempty"` // "" while nothing goes on
+	Kind string `json:"kind,omitempty"` // "both-ways", "one-way", "late", or "" while nothing goes on
 	Told string `json:"told,omitempty"` // the gravest Kind that the chat has had
 
 	Packets uint64 `json:"packets,omitempty"`
@@ -37,16 +37,16 @@ type BlockLeak struct {
 }
 
 // Warns reports whether traffic goes on.
-func (l *BlockLeak) Warns() bool { return l.Kind == LeakBothWays || l.Kind == LeakOneWay }
+func (l *BlockLeak) Warns() bool { return l.Kind == leakBothWays || l.Kind == leakOneWay }
 
 // Words says what is seen and what that may mean, or "".
 func (l *BlockLeak) Words() string {
 	switch l.Kind {
-	case LeakBothWays:
+	case leakBothWays:
 		return "traffic goes on both ways, so the firewall may not be on its path"
-	case LeakOneWay:
+	case leakOneWay:
 		return "traffic goes on one way; these may be attempts, seen before the firewall drops them"
-	case LeakLate:
+	case leakLate:
 		return "exports of earlier traffic still arrive, but none of later traffic"
 	default:
 		return ""
@@ -125,18 +125,18 @@ func (w *World) judgeLeak(b *Block) {
 	leak, now, before := &b.Leak, w.Now(), b.Leak.Kind
 	switch {
 	case now < min(leak.GoesOn[0], leak.GoesOn[1]):
-		leak.Kind = LeakBothWays
+		leak.Kind = leakBothWays
 	case now < max(leak.GoesOn[0], leak.GoesOn[1]):
-		leak.Kind = LeakOneWay
+		leak.Kind = leakOneWay
 	case now < leak.Late:
-		leak.Kind = LeakLate
+		leak.Kind = leakLate
 	default:
 		leak.Kind = ""
 	}
 	if leak.Kind == before {
 		return
 	}
-	if w.cause(BlocksChanged{}); leak.Warns() && leak.Told != leak.Kind && leak.Told != LeakBothWays {
+	if w.cause(BlocksChanged{}); leak.Warns() && leak.Told != leak.Kind && leak.Told != leakBothWays {
 		leak.Told = leak.Kind
 		w.notice(fmt.Sprintf("%v is blocked, but %s", b.Target, leak.Words()))
 	}

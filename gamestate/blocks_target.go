@@ -26,15 +26,15 @@ func ParseBlockTarget(text string) (BlockTarget, error) {
 	} else if prefix, err := netip.ParsePrefix(text); err == nil {
 		return PrefixTarget(prefix), nil
 	} else if addr, err := netip.ParseAddr(text); err == nil && !strings.Contains(text, "/") {
-		return AddressTarget(addr), nil
+		return addressTarget(addr), nil
 	} else if key, ok := parseFlowWords(strings.Fields(text)); ok {
 		return flowTarget(key)
 	}
 	return BlockTarget{}, fmt.Errorf("%.80q is not an address, a prefix or a flow such as tcp 10.0.0.5:50000 <-> 192.0.2.9:443", text)
 }
 
-// AddressTarget returns the target of one address.
-func AddressTarget(addr netip.Addr) BlockTarget {
+// addressTarget returns the target of one address.
+func addressTarget(addr netip.Addr) BlockTarget {
 	return PrefixTarget(netip.PrefixFrom(addr, addr.BitLen()))
 }
 
@@ -55,7 +55,7 @@ func targetOf(id hierarchy.ID) (BlockTarget, error) {
 		return BlockTarget{}, fmt.Errorf("%v has a private address at a sensor's site, which may be another host to this server's firewall; "+
 			"block it at that site, or type the address if this firewall carries its traffic", id)
 	case id.Level() == hierarchy.Host:
-		return AddressTarget(id.Addr()), nil
+		return addressTarget(id.Addr()), nil
 	case id.Level() == hierarchy.Flow:
 		return flowTarget(id.Key())
 	case id.AS() != 0:
@@ -113,7 +113,7 @@ func (t BlockTarget) Flow() (key flow.Key, isFlow bool) { return t.key, t.key.Ad
 // Prefixes returns the target's addresses: one prefix, or a flow's two ends.
 func (t BlockTarget) Prefixes() []netip.Prefix {
 	if key, isFlow := t.Flow(); isFlow {
-		return []netip.Prefix{AddressTarget(key.Addr[0]).prefix, AddressTarget(key.Addr[1]).prefix}
+		return []netip.Prefix{addressTarget(key.Addr[0]).prefix, addressTarget(key.Addr[1]).prefix}
 	}
 	return []netip.Prefix{t.prefix}
 }

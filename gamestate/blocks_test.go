@@ -139,13 +139,13 @@ func TestTrafficThatGoesOnIsToldApart(t *testing.T) {
 		kind    string
 	}{
 		{traffic(1004, attempt, answer), ""},
-		{traffic(1005, attempt), LeakOneWay},
-		{traffic(1006, answer), LeakBothWays},
-		{Tick(1015), LeakOneWay},
+		{traffic(1005, attempt), leakOneWay},
+		{traffic(1006, answer), leakBothWays},
+		{Tick(1015), leakOneWay},
 		{Tick(1016), ""},
 		{exported(1020, flow.Export{Start: 1019, End: 1019, Denied: true}), ""},
-		{exported(1021, flow.Export{Start: 990, End: 1001}), LeakLate},
-		{exported(1022, flow.Export{Start: 990, End: 1020}), LeakOneWay},
+		{exported(1021, flow.Export{Start: 990, End: 1001}), leakLate},
+		{exported(1022, flow.Export{Start: 990, End: 1020}), leakOneWay},
 	} {
 		before := w.Blocks()[0].Leak.Kind
 		effects := w.Step(step.message)

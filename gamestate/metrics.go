@@ -8,8 +8,8 @@ import (
 // Limits on outside metrics. Beyond either, the value that was posted longest
 // ago gives way.
 const (
-	MaxMetrics          = 10_000
-	MaxMetricsPerTarget = 16
+	maxMetrics          = 10_000
+	maxMetricsPerTarget = 16
 )
 
 // A Metric is a value that a script has posted for a host or subnet.
@@ -51,9 +51,9 @@ func (w *World) setMetric(metric postedMetric) {
 		(*all)[i] = metric
 		return
 	}
-	if first, last := w.metricRange(metric.Target); last-first >= MaxMetricsPerTarget {
+	if first, last := w.metricRange(metric.Target); last-first >= maxMetricsPerTarget {
 		w.dropOldestMetric(first, last)
-	} else if len(*all) >= MaxMetrics {
+	} else if len(*all) >= maxMetrics {
 		w.dropOldestMetric(0, len(*all))
 	}
 	i, _ := slices.BinarySearchFunc(*all, metric, compareMetrics)

@@ -12,24 +12,7 @@ import (
 	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/ingest/flow"
 	"github.com/flowhall/flowhall/maps"
-	"github.com/flowhall/flowhall/maps/objects"
 )
-
-// This is all that a new kind takes.
-func init() {
-	objects.Register(&objects.Kind{
-		Name: "kettle", Help: "Boils for a while", Width: 16, Height: 16,
-		Keys: []objects.Key{{Name: "seconds", Type: objects.Number, Default: "3", Max: 60, Public: true}},
-		Show: func(_ *objects.Object, state objects.State, _ *objects.Situation) objects.Look {
-			return objects.Look{On: state.On, Verb: "Boil", Next: true}
-		},
-		Work: func(o *objects.Object, r *objects.Request, on bool) error {
-			r.What = "put the kettle on"
-			r.Put(o, objects.State{On: on, Until: r.Now + int64(o.Number("seconds"))})
-			return nil
-		},
-	})
-}
 
 const office = "subnet/10.0.0.0/24"
 
@@ -112,22 +95,6 @@ func (f fixture) expectOn(v *Visitor, want string) {
 	}
 	if got := strings.Join(on, " "); got != want {
 		f.Errorf("%q are on, want %q", got, want)
-	}
-}
-
-func TestANewKindNeedsNothingButItsRegistration(t *testing.T) {
-	f := onHallWith(t, "kettle targetname tea seconds 5")
-	v := f.admit("alice", view.Operator, office)
-	f.refuses(f.admit("vera", view.Viewer, office), "tea", true, "the role operator")
-	f.work(v, "tea", true)
-	f.world.Step(Tick(104))
-	f.expectOn(v, "tea")
-	f.world.Step(Tick(105))
-	f.expectOn(v, "")
-	drawn, _ := json.Marshal(f.plan.Subnet.Objects)
-	_, misspelt := maps.Parse("my.map", strings.Replace(f.plan.Text, "seconds", "secnods", 1))
-	if !bytes.Contains(drawn, []byte(`{"seconds":5}`)) || !strings.Contains(maps.FGD(), "= obj_kettle") || !strings.Contains(fmt.Sprint(misspelt), `did you mean "seconds"`) {
-		t.Errorf("clients get %s, and a slip gives %v", drawn, misspelt)
 	}
 }
 

@@ -57,7 +57,7 @@ func (s *scene) refresh() {
 	}
 	s.page, s.summary = s.currentPage(), subjectOf(world, subject, subject)
 	if s.plain.show(s.page, nil); subject.Level() == hierarchy.Network {
-		s.uplink = world.Uplink()
+		s.uplink = world.uplink()
 	}
 }
 

@@ -53,7 +53,7 @@ func parseSetup(snapshot []byte) (s setup, rest []byte, err error) {
 		return s, nil, fmt.Errorf("the snapshot is malformed: %w", err)
 	}
 	s.People = s.People[:min(len(s.People), maxPeople)]
-	s.Metrics = s.Metrics[:min(len(s.Metrics), MaxMetrics)]
+	s.Metrics = s.Metrics[:min(len(s.Metrics), maxMetrics)]
 	s.Objects, s.Muted = s.Objects[:min(len(s.Objects), maxObjectStates)], s.Muted[:min(len(s.Muted), maxObjectStates)]
 	s.Chat = s.Chat[:min(len(s.Chat), maxChatLines)]
 	for i, line := range s.Chat {

@@ -7,8 +7,8 @@ import (
 
 const maxTalkers = 5
 
-// Uplink returns the current traffic between local and outside addresses.
-func (w *World) Uplink() *view.Uplink {
+// uplink returns the current traffic between local and outside addresses.
+func (w *World) uplink() *view.Uplink {
 	network, _ := w.tree.Read(hierarchy.ID{}, hierarchy.ID{})
 	uplink := &view.Uplink{
 		Speed: w.setup.Settings.Detectors.Uplink, Talkers: []view.Talker{},

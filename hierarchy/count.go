@@ -113,7 +113,7 @@ func (t *Tree) credit(table *table, at place, in, out Counter, from viewpoint, c
 	n := &table.nodes[at]
 	seenNow := n.lastSeen == t.now
 	if n.young && (!seenNow || !current) {
-		if n.lastSeen+RateWindow > t.now && n.total != (Split{}) {
+		if n.lastSeen+rateWindow > t.now && n.total != (Split{}) {
 			*t.beginSecond(n, n.lastSeen) = n.total
 		}
 		n.young = false
@@ -124,7 +124,7 @@ func (t *Tree) credit(table *table, at place, in, out Counter, from viewpoint, c
 	if !current || n.young {
 		return
 	}
-	if e := t.recents.at(n.recent); seenNow && t.recents.holds(n.recent) && e.until == t.now+RateWindow {
+	if e := t.recents.at(n.recent); seenNow && t.recents.holds(n.recent) && e.until == t.now+rateWindow {
 		e.traffic.count(in, out, from)
 	} else {
 		t.beginSecond(n, t.now).count(in, out, from)

@@ -55,7 +55,7 @@ func (t *Tree) addExported(at place, in, out Counter, export *flow.Export, sprea
 	flows := &t.tables[Flow]
 	f := &flows.nodes[at]
 	// The window spreads a short record enough, unless it continues a held one.
-	held := current && (max(export.End-export.Start+1, spread) > RateWindow || flows.holdEnds(at) != 0)
+	held := current && (max(export.End-export.Start+1, spread) > rateWindow || flows.holdEnds(at) != 0)
 	t.count(at, in, out, current && !held)
 	if export.Sampling > 1 && !f.estimated {
 		f.estimated = true
@@ -95,7 +95,7 @@ func (h hold) extended(traffic Counter, export *flow.Export, spread, now int64) 
 		left = min(h.until-now, max(duration, maxSpread))
 		added -= max(min(h.last, export.End)-max(h.first, export.Start)+1, 0)
 	}
-	seconds := max(left+added, spread, RateWindow)
+	seconds := max(left+added, spread, rateWindow)
 	share := func(rate, amount uint64) uint64 {
 		return scaled(rate, left, seconds) + scaled(min(amount, math.MaxInt64/rateUnits)*rateUnits, 1, seconds)
 	}

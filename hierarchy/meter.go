@@ -2,8 +2,8 @@ package hierarchy
 
 import "iter"
 
-// RateWindow is the number of seconds that rates are the mean of.
-const RateWindow = 5
+// rateWindow is the number of seconds that rates are the mean of.
+const rateWindow = 5
 
 // rateUnits make one a second. Each length of the window divides it.
 const rateUnits = 6000
@@ -13,8 +13,8 @@ type Counter struct {
 	Packets, Bytes uint64
 }
 
-// Plus returns the sum of two Counters.
-func (c Counter) Plus(other Counter) Counter {
+// plus returns the sum of two Counters.
+func (c Counter) plus(other Counter) Counter {
 	return Counter{c.Packets + other.Packets, c.Bytes + other.Bytes}
 }
 
@@ -34,11 +34,11 @@ const (
 type Split [3]Counter
 
 // Sum returns the traffic in all directions.
-func (s Split) Sum() Counter { return s[In].Plus(s[Out]).Plus(s[Within]) }
+func (s Split) Sum() Counter { return s[In].plus(s[Out]).plus(s[Within]) }
 
 func (s *Split) add(other Split) {
 	for part := range s {
-		s[part] = s[part].Plus(other[part])
+		s[part] = s[part].plus(other[part])
 	}
 }
 
@@ -58,13 +58,13 @@ func (s *Split) subtract(other Split) {
 // count adds what side 0 of a flow received and sent.
 func (s *Split) count(in, out Counter, from viewpoint) {
 	if from == enclosing {
-		s[Within] = s[Within].Plus(in.Plus(out))
+		s[Within] = s[Within].plus(in.plus(out))
 		return
 	}
 	if from == reversed {
 		in, out = out, in
 	}
-	s[In], s[Out] = s[In].Plus(in), s[Out].Plus(out)
+	s[In], s[Out] = s[In].plus(in), s[Out].plus(out)
 }
 
 // A viewpoint turns a flow's traffic, which is kept as side 0 sees it, into
@@ -89,30 +89,30 @@ func (v viewpoint) of(s Split) Split {
 }
 
 // oldest returns the first second of the window that ends with now.
-func oldest(now int64) int64 { return max(now-RateWindow+1, 0) }
+func oldest(now int64) int64 { return max(now-rateWindow+1, 0) }
 
-// A meter keeps the totals and the last RateWindow seconds of dropped nodes. Its
+// A meter keeps the totals and the last rateWindow seconds of dropped nodes. Its
 // seconds are cleared as it is written, so an idle one costs nothing.
 type meter struct {
 	total  Split
 	newest int64             // the last second in window
-	window [RateWindow]Split // by second modulo RateWindow
+	window [rateWindow]Split // by second modulo rateWindow
 }
 
 // second returns where a second is counted. It must not be before the window.
 func (m *meter) second(second int64) *Split {
-	for stale := max(m.newest, second-RateWindow) + 1; stale <= second; stale++ {
-		m.window[stale%RateWindow] = Split{}
+	for stale := max(m.newest, second-rateWindow) + 1; stale <= second; stale++ {
+		m.window[stale%rateWindow] = Split{}
 	}
 	m.newest = max(m.newest, second)
-	return &m.window[second%RateWindow]
+	return &m.window[second%rateWindow]
 }
 
 // seconds yields what was counted in the window that ends with now, newest first.
 func (m *meter) seconds(now int64) iter.Seq2[int64, *Split] {
 	return func(yield func(int64, *Split) bool) {
 		for second := m.newest; second >= oldest(now); second-- {
-			if !yield(second, &m.window[second%RateWindow]) {
+			if !yield(second, &m.window[second%rateWindow]) {
 				return
 			}
 		}
@@ -120,7 +120,7 @@ func (m *meter) seconds(now int64) iter.Seq2[int64, *Split] {
 }
 
 // A meterImage is a total, then the seconds from now backwards.
-type meterImage [1 + RateWindow]Split
+type meterImage [1 + rateWindow]Split
 
 // seconds yields those with traffic, oldest first.
 func (image *meterImage) seconds(now int64) iter.Seq2[int64, *Split] {
@@ -147,7 +147,7 @@ func (r *Rate) sum(parts []int) (sum Counter) {
 		return r.scaled.Sum()
 	}
 	for _, part := range parts {
-		sum = sum.Plus(r.scaled[part])
+		sum = sum.plus(r.scaled[part])
 	}
 	return sum
 }

@@ -82,10 +82,10 @@ func (m *model) read(id ID, now int64) (r Reading, tracked bool) {
 			r, tracked = Reading{FirstSeen: p.tick}, true
 		}
 		r.LastSeen = p.tick
-		r.Total[part] = r.Total[part].Plus(Counter{1, p.bytes})
-		if !p.late && now-p.tick < RateWindow {
-			scale := uint64(rateUnits / min(RateWindow, now-m.packets[0].tick+1))
-			r.Rate.scaled[part] = r.Rate.scaled[part].Plus(Counter{scale, scale * p.bytes})
+		r.Total[part] = r.Total[part].plus(Counter{1, p.bytes})
+		if !p.late && now-p.tick < rateWindow {
+			scale := uint64(rateUnits / min(rateWindow, now-m.packets[0].tick+1))
+			r.Rate.scaled[part] = r.Rate.scaled[part].plus(Counter{scale, scale * p.bytes})
 		}
 		if now-p.tick < m.limits.FlowIdle {
 			flows[p.flow] = true
@@ -160,7 +160,7 @@ func checkConserved(t *testing.T, tree *Tree, id ID) {
 		if id.Level() == Network {
 			return [2]Counter{s.Sum(), s.Sum()}
 		}
-		return [2]Counter{s[Out].Plus(s[Within]), s[In].Plus(s[Within])}
+		return [2]Counter{s[Out].plus(s[Within]), s[In].plus(s[Within])}
 	}
 	parent, _ := tree.Read(id, ID{})
 	for _, size := range []int{0, 2, 1000} {
@@ -175,7 +175,7 @@ func checkConserved(t *testing.T, tree *Tree, id ID) {
 		}
 		for _, pair := range [][2]Split{{total, parent.Total}, {recent, parent.Rate.scaled}} {
 			sum := pair[0]
-			if got := [2]Counter{sum[Out].Plus(sum[Within]), sum[In].Plus(sum[Within])}; got != ends(pair[1]) {
+			if got := [2]Counter{sum[Out].plus(sum[Within]), sum[In].plus(sum[Within])}; got != ends(pair[1]) {
 				t.Fatalf("the children of %v sum to %v, want %v", id, got, ends(pair[1]))
 			}
 		}

@@ -13,7 +13,7 @@ type Reading struct {
 	Scope hosts.Scope // of a flow: that of its far end
 
 	Total Split // since FirstSeen
-	// Rate is the mean of the last RateWindow seconds, or fewer at the very start,
+	// Rate is the mean of the last five seconds, or fewer at the very start,
 	// and the rates of exported records that are held.
 	Rate      Rate
 	Estimated bool // some of the traffic was scaled up from samples
@@ -58,10 +58,10 @@ func (t *Tree) rateOf(r ref) Split {
 
 // meanScale turns the window's traffic into a rate.
 func (t *Tree) meanScale() uint64 {
-	if seen := t.now - t.root().firstSeen + 1; seen < RateWindow {
+	if seen := t.now - t.root().firstSeen + 1; seen < rateWindow {
 		return uint64(rateUnits / seen)
 	}
-	return rateUnits / RateWindow
+	return rateUnits / rateWindow
 }
 
 func (t *Tree) read(r, parent ref) Reading {

@@ -8,10 +8,10 @@ import (
 
 const minRecents = 64
 
-// recents holds what each node carried in each of the last RateWindow seconds. It
+// recents holds what each node carried in each of the last rateWindow seconds. It
 // is one ring that is written in order, since a window for each node costs a
 // cache miss for each node of each record. It grows to at most three times what
-// is needed, which is RateWindow entries for each node.
+// is needed, which is rateWindow entries for each node.
 type recents struct {
 	ring []recent // by position, modulo its length, which is a power of two
 	head uint32   // the next position; 0 is none
@@ -38,7 +38,7 @@ func (r *recents) holds(position uint32) bool {
 // of yields a node's seconds that are in the window, newest first.
 func (r *recents) of(n *node, now int64) iter.Seq2[int64, *Split] {
 	return func(yield func(int64, *Split) bool) {
-		if n.lastSeen+RateWindow <= now {
+		if n.lastSeen+rateWindow <= now {
 			return
 		} else if n.young {
 			yield(n.lastSeen, &n.total)
@@ -46,7 +46,7 @@ func (r *recents) of(n *node, now int64) iter.Seq2[int64, *Split] {
 		}
 		for position := n.recent; r.holds(position); {
 			e := r.at(position)
-			if e.until <= now || !yield(e.until-RateWindow, &e.traffic) {
+			if e.until <= now || !yield(e.until-rateWindow, &e.traffic) {
 				return
 			}
 			position = e.previous
@@ -62,7 +62,7 @@ func (t *Tree) beginSecond(n *node, second int64) *Split {
 		t.renewRecents()
 	}
 	e := r.at(r.head)
-	e.traffic, e.until, e.previous = Split{}, second+RateWindow, n.recent
+	e.traffic, e.until, e.previous = Split{}, second+rateWindow, n.recent
 	n.recent = r.head
 	r.head++
 	return &e.traffic
@@ -72,14 +72,14 @@ func (t *Tree) beginSecond(n *node, second int64) *Split {
 // spare, oldest first.
 func (t *Tree) renewRecents() {
 	old := t.recents
-	var next [RateWindow]uint32 // by age: how many there are, and then where the next goes
+	var next [rateWindow]uint32 // by age: how many there are, and then where the next goes
 	t.eachSettled(func(n *node) {
 		for second := range old.of(n, t.now) {
 			next[t.now-second]++
 		}
 	})
 	head := uint32(1)
-	for age := RateWindow - 1; age >= 0; age-- {
+	for age := rateWindow - 1; age >= 0; age-- {
 		next[age], head = head, head+next[age]
 	}
 	t.recents = newRecents(max(int(head+head/2), t.Size()/8))
@@ -89,7 +89,7 @@ func (t *Tree) renewRecents() {
 		link := &newest
 		for second, traffic := range old.of(n, t.now) {
 			e := t.recents.at(next[t.now-second])
-			e.traffic, e.until = *traffic, second+RateWindow
+			e.traffic, e.until = *traffic, second+rateWindow
 			*link, link = next[t.now-second], &e.previous
 			next[t.now-second]++
 		}

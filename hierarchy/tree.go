@@ -12,7 +12,7 @@ import (
 )
 
 // Limits bound a Tree. A full table evicts a quarter of its nodes.
-// Sizes are taken as from 8 to 4,194,304, and times as at least RateWindow.
+// Sizes are taken as from 8 to 4,194,304, and times as at least five seconds.
 type Limits struct {
 	Subnets  int   `json:"subnets"`
 	Hosts    int   `json:"hosts"`
@@ -70,7 +70,7 @@ func (t *Tree) SetLimits(limits Limits) {
 	for level := Subnet; level <= Flow; level++ {
 		table := &t.tables[level]
 		table.limit = min(max(sizes[level], minTableSize), maxTableSize)
-		table.idle = min(max(idles[level], RateWindow), maxSecond)
+		table.idle = min(max(idles[level], rateWindow), maxSecond)
 		t.evict(level, 0)
 		for at := range table.all() {
 			table.due.bringForward(at, t.now)

@@ -100,7 +100,7 @@ func (d *Directory) With(learned *Learned) *Directory {
 		}
 		if len(sites) == 0 {
 			rest = append(rest, entry)
-		} else if !ReusedPrefix(entry.Prefix) {
+		} else if !reusedPrefix(entry.Prefix) {
 			with.general.add(entry)
 		}
 	}

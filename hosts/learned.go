@@ -18,7 +18,7 @@ import (
 // How much is learned. What was told longest ago is forgotten first.
 const (
 	MaxLearnedNames = 1 << 16
-	MaxOrigins      = 1 << 16
+	maxOrigins      = 1 << 16
 )
 
 // nameLifetime is how many seconds a name keeps out less trusted ones.
@@ -51,7 +51,7 @@ func NewLearned() *Learned {
 	l := &Learned{owners: map[uint32]*owner{}, sites: map[flow.Site]string{}}
 	// These fail only for a size below 1.
 	l.names, _ = simplelru.NewLRU[Bearer, learnedName](MaxLearnedNames, nil)
-	l.origins, _ = simplelru.NewLRU(MaxOrigins, func(prefix netip.Prefix, origin Origin) {
+	l.origins, _ = simplelru.NewLRU(maxOrigins, func(prefix netip.Prefix, origin Origin) {
 		l.networks.Delete(prefix)
 		if l.owners[origin.AS].origins--; l.owners[origin.AS].origins == 0 {
 			delete(l.owners, origin.AS)

@@ -38,7 +38,7 @@ func TestTheMostTrustedNameWins(t *testing.T) {
 func TestWhatIsLearnedIsBoundedAndRestored(t *testing.T) {
 	learned := NewLearned()
 	addr := func(i int) netip.Addr { return netip.AddrFrom4([4]byte{240, byte(i >> 16), byte(i >> 8), byte(i)}) }
-	for i := range MaxOrigins + 1 {
+	for i := range maxOrigins + 1 {
 		learned.AddName(0, flow.Name{Addr: addr(i), Text: "host", Origin: flow.FromDNS}, 5)
 		learned.AddOrigin(Origin{Prefix: netip.PrefixFrom(addr(i), 32), AS: uint32(1 + min(i, 1)), Owner: "Example", Country: "NO"})
 	}

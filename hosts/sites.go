@@ -10,8 +10,8 @@ import (
 	"github.com/flowhall/flowhall/ingest/flow"
 )
 
-// MaxSites is how many sites' names are learned. Further sites go by their numbers.
-const MaxSites = 4096
+// maxSites is how many sites' names are learned. Further sites go by their numbers.
+const maxSites = 4096
 
 var reusedRanges = []netip.Prefix{
 	netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("172.16.0.0/12"), netip.MustParsePrefix("192.168.0.0/16"),
@@ -22,8 +22,8 @@ var reusedRanges = []netip.Prefix{
 // Reused reports whether an address means another host at each site.
 func Reused(addr netip.Addr) bool { return defaultScope(addr) == Local }
 
-// ReusedPrefix reports whether all of a prefix is Reused.
-func ReusedPrefix(prefix netip.Prefix) bool {
+// reusedPrefix reports whether all of a prefix is Reused.
+func reusedPrefix(prefix netip.Prefix) bool {
 	return slices.ContainsFunc(reusedRanges, func(r netip.Prefix) bool { return r.Bits() <= prefix.Bits() && r.Contains(prefix.Addr()) })
 }
 
@@ -45,7 +45,7 @@ func BearerOf(site flow.Site, addr netip.Addr) Bearer {
 func (l *Learned) AddSite(name string) bool { return l.addSite(flow.SiteOf(name), name) }
 
 func (l *Learned) addSite(site flow.Site, name string) bool {
-	if site == 0 || l.sites[site] != "" || len(l.sites) >= MaxSites {
+	if site == 0 || l.sites[site] != "" || len(l.sites) >= maxSites {
 		return false
 	}
 	name = cut(name)

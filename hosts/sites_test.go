@@ -66,7 +66,7 @@ func TestSitesAreBounded(t *testing.T) {
 		addr = addr.Next()
 	}
 	directory := NewDirectory(nil).With(learned)
-	if got := directory.SiteName(0xbeef); len(directory.Sites()) != MaxSites || got != "0000beef" {
+	if got := directory.SiteName(0xbeef); len(directory.Sites()) != maxSites || got != "0000beef" {
 		t.Errorf("%d sites are named, and another is %q", len(directory.Sites()), got)
 	}
 }

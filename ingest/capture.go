@@ -35,14 +35,9 @@ type Capture struct {
 }
 
 // OpenCapture opens the capture at path, or standard input for "-". Its format
-// is known by its content.
-func OpenCapture(path string, o Options) (*Capture, error) {
-	return OpenCaptureContext(context.Background(), path, o)
-}
-
-// OpenCaptureContext is like OpenCapture, but once ctx ends, opening and reading
-// fail with its cause, even while they wait on a pipe.
-func OpenCaptureContext(ctx context.Context, path string, o Options) (*Capture, error) {
+// is known by its content. Once ctx ends, opening and reading fail with its cause,
+// even while they wait on a pipe.
+func OpenCapture(ctx context.Context, path string, o Options) (*Capture, error) {
 	file, err := openCaptureFile(ctx, path, o)
 	if err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func TestNamesInRealCaptures(t *testing.T) {
 		{"mixed-lan.pcap", "192.168.5.9", "Joanna-PC", flow.FromDHCP},
 		{"ng-big-endian-names.pcapng", "fc01:feed::beef", "bar.example.net", flow.FromCapture},
 	} {
-		capture, err := OpenCapture(corpus.Path(t, "packets", c.file), Options{Names: true})
+		capture, err := OpenCapture(t.Context(), corpus.Path(t, "packets", c.file), Options{Names: true})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -75,7 +75,7 @@ func TestNamesChangeNoCount(t *testing.T) {
 	for _, file := range corpus.Captures(t) {
 		var lines [2]string
 		for i := range lines {
-			capture, err := OpenCapture(file.Path, Options{Names: i == 1})
+			capture, err := OpenCapture(t.Context(), file.Path, Options{Names: i == 1})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -46,7 +46,7 @@ func open(t testing.TB, name string, data []byte, o Options) *Capture {
 	if err := os.WriteFile(path, data, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	capture, err := OpenCapture(path, o)
+	capture, err := OpenCapture(t.Context(), path, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -119,7 +119,7 @@ func TestWaitingOnStdinEndsWithTheContext(t *testing.T) {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	capture, err := OpenCaptureContext(ctx, "-", Options{})
+	capture, err := OpenCapture(ctx, "-", Options{})
 	go cancel()
 	if err != nil {
 		t.Fatal(err)
@@ -183,7 +183,7 @@ func checkBatches(t *testing.T, source Source, also func(*flow.Batch)) {
 
 func TestRealCapturesPlayAlmostWholly(t *testing.T) {
 	for _, file := range corpus.Captures(t) {
-		capture, err := OpenCapture(file.Path, Options{})
+		capture, err := OpenCapture(t.Context(), file.Path, Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -207,7 +207,7 @@ func FuzzCapture(f *testing.F) {
 		if err := os.WriteFile(path, data, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if capture, err := OpenCapture(path, Options{Tunnels: true, Names: true}); err == nil {
+		if capture, err := OpenCapture(t.Context(), path, Options{Tunnels: true, Names: true}); err == nil {
 			defer capture.Close()
 			checkBatches(t, capture, func(*flow.Batch) {})
 		}

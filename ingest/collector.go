@@ -50,8 +50,8 @@ func ListenExports(addresses []string, o Options, e ExportOptions) (*Collector, 
 	return c, nil
 }
 
-// Addrs returns the addresses that are bound, in the order given.
-func (c *Collector) Addrs() []net.Addr {
+// addrs returns the addresses that are bound, in the order given.
+func (c *Collector) addrs() []net.Addr {
 	addrs := make([]net.Addr, len(c.ports))
 	for i, p := range c.ports {
 		addrs[i] = p.conn.LocalAddr()
@@ -62,7 +62,7 @@ func (c *Collector) Addrs() []net.Addr {
 // String returns the addresses, with commas between them.
 func (c *Collector) String() string {
 	var names []string
-	for _, addr := range c.Addrs() {
+	for _, addr := range c.addrs() {
 		names = append(names, addr.String())
 	}
 	return strings.Join(names, ", ")

@@ -74,14 +74,14 @@ func (c *collection) start() *collection {
 func (c *collection) send(sender string, datagram []byte) {
 	c.t.Helper()
 	if c.senders[sender] == nil {
-		conn, err := net.ListenPacket("udp", net.JoinHostPort(c.Addrs()[0].(*net.UDPAddr).IP.String(), "0"))
+		conn, err := net.ListenPacket("udp", net.JoinHostPort(c.addrs()[0].(*net.UDPAddr).IP.String(), "0"))
 		if err != nil {
 			c.t.Fatal(err)
 		}
 		c.t.Cleanup(func() { _ = conn.Close() })
 		c.senders[sender] = conn
 	}
-	if _, err := c.senders[sender].WriteTo(datagram, c.Addrs()[0]); err != nil {
+	if _, err := c.senders[sender].WriteTo(datagram, c.addrs()[0]); err != nil {
 		c.t.Fatal(err)
 	}
 }
@@ -163,7 +163,7 @@ func TestSoftflowdAsExporter(t *testing.T) {
 	} {
 		t.Run(c.options, func(t *testing.T) {
 			collector := listenOnLoopback(t, "127.0.0.1:0", ExportOptions{}).start()
-			cmd := exec.CommandContext(t.Context(), softflowd, append(strings.Fields(c.options), "-d", "-a", "-r", path, "-n", collector.Addrs()[0].String())...)
+			cmd := exec.CommandContext(t.Context(), softflowd, append(strings.Fields(c.options), "-d", "-a", "-r", path, "-n", collector.addrs()[0].String())...)
 			if output, err := cmd.CombinedOutput(); err != nil {
 				t.Fatalf("%v\n%s", err, output)
 			}
@@ -192,7 +192,7 @@ func TestACollectorDeliversEachSecondAndTellsItsHealth(t *testing.T) {
 			}
 			_ = probe.Close()
 			c := listenOnLoopback(t, address, ExportOptions{})
-			if h := c.Health(); len(h) != 1 || h[0].Kind != "collector" || h[0].Name != c.Addrs()[0].String() || h[0].Faults == nil || !h[0].LastSeen.IsZero() {
+			if h := c.Health(); len(h) != 1 || h[0].Kind != "collector" || h[0].Name != c.addrs()[0].String() || h[0].Faults == nil || !h[0].LastSeen.IsZero() {
 				t.Errorf("before any traffic: %+v", h)
 			}
 			began := time.Now().Unix()
@@ -214,7 +214,7 @@ func TestACollectorDeliversEachSecondAndTellsItsHealth(t *testing.T) {
 }
 
 func TestACollectorThatCannotBindSaysWhy(t *testing.T) {
-	taken := listenOnLoopback(t, "127.0.0.1:0", ExportOptions{}).Addrs()[0].String()
+	taken := listenOnLoopback(t, "127.0.0.1:0", ExportOptions{}).addrs()[0].String()
 	for address, want := range map[string]string{"2055": "give a port", "127.0.0.1:99999": "invalid port", taken: "address"} {
 		if _, err := ListenExports([]string{address}, Options{}, ExportOptions{}); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), address) {
 			t.Errorf("%s: got %v, want %q", address, err, want)

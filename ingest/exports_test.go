@@ -119,7 +119,7 @@ func TestExportsKeepTheTicksAndFramesOfTheirCapture(t *testing.T) {
 	}
 	path := writeExports(t, datagrams...)
 	batches, total, _ := readExports(t, path, ExportOptions{})
-	capture, err := OpenCapture(path, Options{})
+	capture, err := OpenCapture(t.Context(), path, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -123,7 +123,7 @@ func solidAt(f *Floor, point Vector) bool {
 func ids(f *Floor) string {
 	var ids []int
 	for _, place := range f.Places {
-		ids = append(ids, place.ID)
+		ids = append(ids, place.hostID)
 	}
 	return fmt.Sprint(ids)
 }

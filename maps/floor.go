@@ -45,7 +45,7 @@ type Floor struct {
 // A Place is where an object can stand.
 type Place struct {
 	Position Vector `json:"position"` // on the ground below the object
-	ID       int    `json:"-"`        // of its host entity, from 1 in file order; 0 on a grid
+	hostID   int    // of its host entity, from 1 in file order; 0 on a grid
 
 	// Pin reserves the place, if it is valid. In the lobby it is a subnet, or an
 	// address that stands for the subnet that holds it. In a subnet's room it is

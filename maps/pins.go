@@ -11,7 +11,7 @@ func (e *entity) place() *Place {
 		return nil
 	}
 	places := e.room.floor.Places
-	if i := slices.IndexFunc(places, func(p Place) bool { return p.ID == e.id }); i >= 0 {
+	if i := slices.IndexFunc(places, func(p Place) bool { return p.hostID == e.id }); i >= 0 {
 		return &places[i]
 	}
 	return nil

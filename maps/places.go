@@ -45,7 +45,7 @@ func (c *compiler) drawnPlaces(r *room, s *space) []Place {
 	places := make([]Place, min(len(spots), MaxPlaces))
 	for i := range places {
 		if places[i].Position = spots[i]; i < len(r.hosts) {
-			places[i] = Place{Position: standing(s, spots[i], hoverHeight), ID: r.hosts[i].id}
+			places[i] = Place{Position: standing(s, spots[i], hoverHeight), hostID: r.hosts[i].id}
 		}
 	}
 	return places

@@ -33,8 +33,8 @@ func TestHierarchyDemo(t *testing.T) {
 	plan, _ := Load("hierarchy-demo")
 	checkPromises(t, plan)
 	for i, place := range plan.Lobby.Places {
-		if f := place.Room; place.ID != i+1 || f.Name != fmt.Sprint("middle", i+1) || f.Places[0].ID != 7+6*i || len(f.Places) != 6 || len(f.Exits) != 1 || len(f.Solids) != 13 {
-			t.Errorf("place %d leads to %s, with places %s, %d exits and %d solids", place.ID, f.Name, ids(f), len(f.Exits), len(f.Solids))
+		if f := place.Room; place.hostID != i+1 || f.Name != fmt.Sprint("middle", i+1) || f.Places[0].hostID != 7+6*i || len(f.Places) != 6 || len(f.Exits) != 1 || len(f.Solids) != 13 {
+			t.Errorf("place %d leads to %s, with places %s, %d exits and %d solids", place.hostID, f.Name, ids(f), len(f.Exits), len(f.Solids))
 		}
 	}
 	for _, f := range plan.Reusable {
@@ -133,7 +133,7 @@ func TestRoomsAreFoundHoweverTheyAreDrawn(t *testing.T) {
 			}
 			id := 4
 			for i, place := range plan.Lobby.Places {
-				if f := place.Room; len(f.Places) != s.sizes[i] || f.Places[0].ID != id {
+				if f := place.Room; len(f.Places) != s.sizes[i] || f.Places[0].hostID != id {
 					t.Errorf("%s has places %s", f.Name, ids(f))
 				}
 				id += s.sizes[i]
@@ -192,7 +192,7 @@ func TestStaticRoomsWithPins(t *testing.T) {
 func TestDrawnPlacesMixWithGridsAndTemplates(t *testing.T) {
 	hall, _ := read(Default)
 	plan := parsed(t, hall+thing("info_host", "origin", "1200 0 24", "subnet", "10.0.0.0/8"))
-	if f := plan.Lobby; len(f.Places) != MaxPlaces || f.Places[0].ID != 1 || !f.Places[0].Pin.IsValid() || f.Grid != nil || plan.Subnet.Grid == nil {
+	if f := plan.Lobby; len(f.Places) != MaxPlaces || f.Places[0].hostID != 1 || !f.Places[0].Pin.IsValid() || f.Grid != nil || plan.Subnet.Grid == nil {
 		t.Errorf("the lobby has %d places, the first %v", len(f.Places), f.Places[0])
 	}
 	plan = parsed(t, thing("worldspawn", "hostClass", "l3dge_host")+thing("info_player_start", "origin", "64 64 24")+

@@ -62,7 +62,7 @@ func Join(ctx context.Context, conn Conn) (*Client, error) {
 		state: State{Labels: map[view.LabelID]view.Label{}}, replies: map[uint32]*view.Reply{},
 	}
 	go c.read()
-	if err := c.Do(ctx, view.Command{Action: view.Hello, Version: Version}); err != nil {
+	if err := c.Do(ctx, view.Command{Action: view.Hello, Version: protocolVersion}); err != nil {
 		c.Close()
 		return nil, err
 	}

@@ -3,8 +3,7 @@
 // both. docs/protocol.md is the specification.
 package netcode
 
-// Version is the version of the protocol.
-const Version = 1
+const protocolVersion = 1
 
 // A Conn carries whole messages between a client and the server. Receive must
 // not be called from two goroutines; the rest may.

@@ -73,8 +73,8 @@ func Greet(conn Conn) (*Session, error) {
 	case s.hello.Action != view.Hello:
 		err = errors.New("the first command must be hello")
 		s.Refuse(err)
-	case s.hello.Version != Version:
-		err = fmt.Errorf("this server speaks version %d of the protocol, not %d", Version, s.hello.Version)
+	case s.hello.Version != protocolVersion:
+		err = fmt.Errorf("this server speaks version %d of the protocol, not %d", protocolVersion, s.hello.Version)
 		s.Refuse(err)
 	default:
 		s.ctx, s.end = context.WithCancelCause(context.Background())

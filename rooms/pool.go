@@ -91,6 +91,3 @@ func (p *Pool[P]) Showing(virtual Virtual) (int, bool) {
 	number, bound := p.bound[virtual]
 	return number, bound
 }
-
-// Occupants returns a room's counter.
-func (p *Pool[P]) Occupants(number int) int { return p.rooms[number].occupants }

@@ -81,8 +81,8 @@ func TestCountersEqualThePeopleInEachRoom(t *testing.T) {
 					shownIn[sees[who]] = number
 				}
 				for number := range size + 1 {
-					if pool.Occupants(number) != people[number] {
-						t.Fatalf("room %d counts %d of %d", number, pool.Occupants(number), people[number])
+					if pool.rooms[number].occupants != people[number] {
+						t.Fatalf("room %d counts %d of %d", number, pool.rooms[number].occupants, people[number])
 					}
 				}
 				if len(pool.bound) != len(shownIn) {

@@ -52,7 +52,7 @@ type Alert struct {
 }
 
 // Evidence is what an Alert rests on. What does not apply to its Kind is zero.
-// Counts are of the whole episode, and lists hold the first MaxExamples.
+// Counts are of the whole episode, and lists hold the first 64.
 type Evidence struct {
 	Attempts uint64 `json:"attempts,omitempty"`
 	Accepted uint64 `json:"accepted,omitempty"`
@@ -76,8 +76,8 @@ type Evidence struct {
 	Sampling uint32 `json:"sampling,omitempty"` // the highest rate above 1 among its records
 }
 
-// MaxExamples bounds each list of an Evidence.
-const MaxExamples = 64
+// maxExamples bounds each list of an Evidence.
+const maxExamples = 64
 
 // An Answer is a target that replied to an attempt.
 type Answer struct {

@@ -16,11 +16,11 @@ func (d *Detectors) claim(s *suspect, e *scan, t *try) {
 	if d.unused.contains(t.target) {
 		evidence.Unused++
 	}
-	if e.targets.add(host{addr: t.target}.hash(), exactDistinct) && len(evidence.Targets) < MaxExamples {
+	if e.targets.add(host{addr: t.target}.hash(), exactDistinct) && len(evidence.Targets) < maxExamples {
 		at, _ := slices.BinarySearchFunc(evidence.Targets, t.target, netip.Addr.Compare)
 		evidence.Targets = slices.Insert(evidence.Targets, at, t.target)
 	}
-	if e.ports.add(mix(uint64(t.service), 0), exactDistinct) && len(evidence.Ports) < MaxExamples {
+	if e.ports.add(mix(uint64(t.service), 0), exactDistinct) && len(evidence.Ports) < maxExamples {
 		evidence.Ports = append(evidence.Ports, t.service.String())
 	}
 	var manyTargets, manyPorts bool
@@ -77,7 +77,7 @@ func (e *scan) answer(key aim, from, to outcome) {
 	list := evidence.Answered
 	at := len(list)
 	if to == refused {
-		if evidence.Refused++; at >= MaxExamples {
+		if evidence.Refused++; at >= maxExamples {
 			return
 		}
 	} else {
@@ -91,5 +91,5 @@ func (e *scan) answer(key aim, from, to outcome) {
 		}
 	}
 	list = slices.Insert(list, at, Answer{key.target, key.service.String(), to == accepted})
-	evidence.Answered = list[:min(len(list), MaxExamples)]
+	evidence.Answered = list[:min(len(list), maxExamples)]
 }

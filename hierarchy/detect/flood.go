@@ -112,7 +112,7 @@ func (v *victim) addEvidence(s *siege) {
 	e.SourceCount, e.Approximate = v.sources.count(floodSources)
 	e.SourceCount = min(e.SourceCount, v.records)
 	for _, port := range v.ports {
-		if port.lead < crowd || len(e.Ports) >= MaxExamples {
+		if port.lead < crowd || len(e.Ports) >= maxExamples {
 			continue
 		}
 		name := service(port.candidate).String()

@@ -99,7 +99,7 @@ func (j *trial) convict(open **scan, kind Kind, fast bool, tries []*try, service
 		e.quiet = longWindow
 	}
 	for _, swept := range services {
-		if len(e.services) == MaxExamples {
+		if len(e.services) == maxExamples {
 			e.anyService = true
 		} else if !slices.Contains(e.services, swept) {
 			e.services = append(e.services, swept)

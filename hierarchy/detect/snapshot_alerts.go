@@ -17,9 +17,9 @@ func (c *codec) alert(a *Alert) {
 	c.flags(&e.Approximate)
 	text(c, &e.Direction)
 	number(c, &e.Sampling, math.MaxUint32)
-	list(c, &e.Targets, MaxExamples, c.addr)
-	list(c, &e.Ports, MaxExamples, func(port *string) { text(c, port) })
-	list(c, &e.Answered, MaxExamples, func(answer *Answer) {
+	list(c, &e.Targets, maxExamples, c.addr)
+	list(c, &e.Ports, maxExamples, func(port *string) { text(c, port) })
+	list(c, &e.Answered, maxExamples, func(answer *Answer) {
 		c.addr(&answer.Address)
 		text(c, &answer.Port)
 		c.flags(&answer.Accepted)
@@ -44,7 +44,7 @@ func (d *Detectors) codeScan(c *codec, open **scan, kind Kind) {
 	c.alert(&e.alert)
 	d.reopen(c, &e.alert, kind)
 	c.prefix(&e.prefix)
-	list(c, &e.services, MaxExamples, c.service)
+	list(c, &e.services, maxExamples, c.service)
 	c.flags(&e.anyService)
 	c.distinct(&e.targets, exactDistinct)
 	c.distinct(&e.ports, exactDistinct)

@@ -16,7 +16,7 @@ import (
 // Limits on an expression.
 const (
 	MaxLength = 1000 // bytes
-	MaxDepth  = 32   // of brackets and "not"
+	maxDepth  = 32   // of brackets and "not"
 )
 
 // A Filter is a parsed expression. It is safe for concurrent use, and a nil Filter

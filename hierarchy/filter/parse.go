@@ -90,8 +90,8 @@ func (p *parser) term(last *qualifiers) term {
 	first := p.peek(0)
 	switch first.word() {
 	case "not", "(":
-		if p.depth++; p.depth > MaxDepth {
-			return p.fail(first, `brackets and "not" may be nested at most %d deep`, MaxDepth)
+		if p.depth++; p.depth > maxDepth {
+			return p.fail(first, `brackets and "not" may be nested at most %d deep`, maxDepth)
 		}
 		defer func() { p.depth-- }()
 		if p.next().word() == "not" {

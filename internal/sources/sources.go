@@ -101,7 +101,7 @@ func (s *Set) openCapture(ctx context.Context, path string, o Options, progress 
 	if o.Exports {
 		capture, err = ingest.OpenExports(ctx, path, options, o.ExportOptions)
 	} else {
-		capture, err = ingest.OpenCaptureContext(ctx, path, options)
+		capture, err = ingest.OpenCapture(ctx, path, options)
 	}
 	if err != nil {
 		return nil, err

@@ -14,15 +14,15 @@ const (
 
 var destination = &Kind{
 	Name: "destination", Help: "Where a beamer or a search takes people", Colour: [3]int{160, 128, 255}, Width: 48, Height: 8,
-	Keys: []Key{{Name: "of", Type: Word, Default: OfNearest, Help: "Whose room it is, if this one shows many: nearest, busiest, alert, an address or a subnet"}},
-	Check: func(o *Object) {
+	keys: []Key{{Name: "of", Type: Word, Default: OfNearest, Help: "Whose room it is, if this one shows many: nearest, busiest, alert, an address or a subnet"}},
+	check: func(o *Object) {
 		if of := o.Values["of"]; !slices.Contains([]string{OfNearest, OfBusiest, OfAlert}, of) && !addressOf(of).IsValid() {
-			o.Wrong("of", `"of" is %.40q; make it nearest, busiest, alert, an address or a subnet`, of)
+			o.wrong("of", `"of" is %.40q; make it nearest, busiest, alert, an address or a subnet`, of)
 		}
 	},
 }
 
-func init() { Register(destination) }
+func init() { register(destination) }
 
 // A Destination is where a beam may lead.
 type Destination struct {

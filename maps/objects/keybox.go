@@ -10,28 +10,28 @@ var keyBox = new(Kind)
 func init() {
 	*keyBox = Kind{
 		Name: "keybox", Help: "Holds a key, which one person carries at a time", Colour: [3]int{255, 224, 96}, Width: 40, Height: 56,
-		Keys: []Key{{Name: "key", Type: Word, Default: "on-call", Public: true, Help: "The key's name; boxes with the same name share one key"}},
-		Check: func(o *Object) {
+		keys: []Key{{Name: "key", Type: Word, Default: "on-call", public: true, Help: "The key's name; boxes with the same name share one key"}},
+		check: func(o *Object) {
 			if key := o.Values["key"]; !IsName(key) {
-				o.Wrong("key", `"key" is %.40q; %s`, key, NameRule)
+				o.wrong("key", `"key" is %.40q; %s`, key, NameRule)
 			} else if slices.Contains(roles, key) {
-				o.Wrong("key", "the key %q is a role, which no box can hand out; give it another name", key)
+				o.wrong("key", "the key %q is a role, which no box can hand out; give it another name", key)
 			}
 		},
-		Idle: func(o *Object) string {
+		idle: func(o *Object) string {
 			return either(o.room.anywhere(lock, "keys", o.Values["key"]), "", fmt.Sprintf(`add %q to the "keys" of an obj_lock`, o.Values["key"]))
 		},
-		Shares: func(o *Object) string { return o.Values["key"] },
-		Show: func(_ *Object, state State, s *Situation) Look {
+		shares: func(o *Object) string { return o.Values["key"] },
+		show: func(_ *Object, state State, s *Situation) Look {
 			look := Look{On: state.On, Text: either(state.On, "Carried by "+state.By, "In its box"), Verb: "Take the key", Next: true}
 			if state.On && (carries(s, state) || s.is(admin)) {
 				look.Verb, look.Next = "Put the key back", false
 			}
 			return look
 		},
-		Work: moveKey,
+		work: moveKey,
 	}
-	Register(keyBox)
+	register(keyBox)
 }
 
 func carries(s *Situation, key State) bool { return s.Person != 0 && key.Holder == s.Person }
@@ -41,7 +41,7 @@ func whoCarries(s *Situation, key State) string {
 }
 
 // moveKey lets an admin put back a key that somebody else has walked off with.
-func moveKey(box *Object, r *Request, take bool) error {
+func moveKey(box *Object, r *request, take bool) error {
 	state, key := box.State(r.Situation), "the "+box.Values["key"]+" key"
 	own := carries(r.Situation, state)
 	switch {
@@ -55,6 +55,6 @@ func moveKey(box *Object, r *Request, take bool) error {
 		r.What = "put back " + key + either(own, "", ", which "+state.By+" carried")
 	}
 	r.Aloud = true
-	r.Put(box, State{On: take, Holder: r.Person, Ending: "The " + box.Values["key"] + " key is back in its box"})
+	r.put(box, State{On: take, Holder: r.Person, Ending: "The " + box.Values["key"] + " key is back in its box"})
 	return nil
 }

@@ -18,26 +18,26 @@ type Kind struct {
 	Hidden        bool  // it is wiring, which no client sees
 	Solid         bool  // its brushes stop a walker while it is not on
 	Personal      bool  // working it changes nothing that others share, so a replay allows it
-	Sends         bool  // it has targets
-	Keys          []Key // beside those that AllKeys adds
+	sends         bool  // it has targets
+	keys          []Key // beside those that AllKeys adds
 
-	// Check reports an object's mistakes, with Object.Wrong.
-	Check func(o *Object)
-	// Idle returns how an object is wired to nothing, and the remedy, or "".
-	Idle func(o *Object) string
-	// Attach returns why an object cannot work in a room, which disables it there.
-	Attach func(o *Object, s *Situation) error
+	// check reports an object's mistakes, with Object.wrong.
+	check func(o *Object)
+	// idle returns how an object is wired to nothing, and the remedy, or "".
+	idle func(o *Object) string
+	// attach returns why an object cannot work in a room, which disables it there.
+	attach func(o *Object, s *Situation) error
 
-	// Rests says whether an object is on until somebody changes it.
-	Rests func(o *Object) bool
-	// Shares names a state that is the same in every room.
-	Shares func(o *Object) string
-	// Show says what an object is like for a person.
-	Show func(o *Object, state State, s *Situation) Look
-	// Work takes a person's request, and Signal that of an object that targets it.
-	Work, Signal func(o *Object, r *Request, on bool) error
-	// Guard returns why a person may not work the objects that have this for their lock.
-	Guard func(o *Object, s *Situation) error
+	// rests says whether an object is on until somebody changes it.
+	rests func(o *Object) bool
+	// shares names a state that is the same in every room.
+	shares func(o *Object) string
+	// show says what an object is like for a person.
+	show func(o *Object, state State, s *Situation) Look
+	// work takes a person's request, and signal that of an object that targets it.
+	work, signal func(o *Object, r *request, on bool) error
+	// guard returns why a person may not work the objects that have this for their lock.
+	guard func(o *Object, s *Situation) error
 }
 
 // A Type is that of a Key's value.
@@ -62,7 +62,7 @@ type Key struct {
 	Default  string
 	Min, Max float64
 	Choices  []string
-	Public   bool   // clients get it
+	public   bool   // clients get it
 	Help     string // without quotes, which an .fgd file cannot hold
 }
 
@@ -82,8 +82,8 @@ func radius(fallback string) Key {
 
 var kinds []*Kind
 
-// Register adds a Kind. It must be called from an init function.
-func Register(kind *Kind) { kinds = append(kinds, kind) }
+// register adds a Kind. It must be called from an init function.
+func register(kind *Kind) { kinds = append(kinds, kind) }
 
 // Kinds returns all that are registered.
 func Kinds() []*Kind { return slices.Clone(kinds) }
@@ -97,15 +97,15 @@ func (k *Kind) AllKeys() []Key {
 			Key{Name: "parent", Type: Reference, Help: "The object that it moves with, and is disabled with"})
 	}
 	keys = append(keys, Key{Name: "disabled", Type: Flag, Default: "0", Help: "1 takes it out of use"})
-	if k.Sends {
+	if k.sends {
 		keys = append(keys, Key{Name: "target", Type: Reference, Help: "The objects in its room that it works, with spaces between them"})
 	}
-	if k.Work != nil {
+	if k.work != nil {
 		role := Key{Name: "role", Type: Choice, Choices: roles, Default: operator, Help: "The least role that may work it"}
 		if k.Personal {
 			role.Default = viewer
 		}
 		keys = append(keys, Key{Name: "lock", Type: Reference, Help: "The lock in its room that guards it"}, role)
 	}
-	return append(keys, k.Keys...)
+	return append(keys, k.keys...)
 }

@@ -14,34 +14,34 @@ var lock = new(Kind)
 func init() {
 	*lock = Kind{
 		Name: "lock", Help: "Lets only the carriers of a key work the objects that name it", Colour: [3]int{255, 96, 96}, Width: 24, Height: 40,
-		Keys: []Key{{Name: "keys", Type: Words, Public: true, Help: "The keys and roles that fit, with spaces between them; one is enough"}},
-		Check: func(o *Object) {
-			keys := o.Words("keys")
+		keys: []Key{{Name: "keys", Type: Words, public: true, Help: "The keys and roles that fit, with spaces between them; one is enough"}},
+		check: func(o *Object) {
+			keys := o.words("keys")
 			if len(keys) == 0 || len(keys) > maxLockKeys {
-				o.Wrong("keys", `this lock has %d "keys"; name from 1 to %d keys or roles`, len(keys), maxLockKeys)
+				o.wrong("keys", `this lock has %d "keys"; name from 1 to %d keys or roles`, len(keys), maxLockKeys)
 				return
 			}
 			for _, key := range keys {
 				if !slices.Contains(roles, key) && !o.room.anywhere(keyBox, "key", key) {
-					o.Wrong("keys", `the key %.40q is in no box; add an obj_keybox with "key" %.40[1]q, or name a role`, key)
+					o.wrong("keys", `the key %.40q is in no box; add an obj_keybox with "key" %.40[1]q, or name a role`, key)
 				}
 			}
 		},
-		Idle: func(o *Object) string {
+		idle: func(o *Object) string {
 			return either(o.locks, "", `make it the "lock" of a switch, trigger or door`)
 		},
-		Show: func(o *Object, _ State, s *Situation) Look {
+		show: func(o *Object, _ State, s *Situation) Look {
 			open := tryKeys(o, s) == nil
 			return Look{On: open, Text: either(open, "Opens for you", "Locked")}
 		},
-		Guard: tryKeys,
+		guard: tryKeys,
 	}
-	Register(lock)
+	register(lock)
 }
 
 func tryKeys(o *Object, s *Situation) error {
 	var needs []string
-	for _, key := range o.Words("keys") {
+	for _, key := range o.words("keys") {
 		isRole := slices.Contains(roles, key)
 		switch state, out := s.States(Address{ID: key, Kind: keyBox.Name}); {
 		case isRole && s.is(key), out && carries(s, state):

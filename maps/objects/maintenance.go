@@ -9,30 +9,30 @@ import (
 const longestMaintenance = 7 * 24 * time.Hour
 
 func init() {
-	Register(&Kind{
+	register(&Kind{
 		Name: "maintenance", Help: "Mutes a subnet's alerts while it is on", Colour: [3]int{96, 192, 160}, Width: 16, Height: 16, Hidden: true,
-		Keys: []Key{
+		keys: []Key{
 			{Name: "subnet", Help: "Such as 10.1.0.0/24; else that of its room"},
 			{Name: "duration", Default: "1h", Help: "After which it ends by itself, such as 30m or 2h"},
 		},
-		Check: func(o *Object) {
+		check: func(o *Object) {
 			if lasts := durationOf(o); lasts < time.Second || lasts > longestMaintenance {
-				o.Wrong("duration", `"duration" is %.40q; make it from 1s to 168h, such as "30m"`, o.Values["duration"])
+				o.wrong("duration", `"duration" is %.40q; make it from 1s to 168h, such as "30m"`, o.Values["duration"])
 			}
 			if subnet := o.Values["subnet"]; subnet != "" && !subnetOf(o, &Situation{}).Prefix.IsValid() {
-				o.Wrong("subnet", `"subnet" is %.40q; write it like "10.1.0.0/24"`, subnet)
+				o.wrong("subnet", `"subnet" is %.40q; write it like "10.1.0.0/24"`, subnet)
 			} else if subnet == "" && o.room.Lobby && len(o.room.all) > 1 {
-				o.Wrong("subnet", `the lobby shows no one subnet to maintain; add a "subnet", such as "10.1.0.0/24"`)
+				o.wrong("subnet", `the lobby shows no one subnet to maintain; add a "subnet", such as "10.1.0.0/24"`)
 			}
 		},
-		Idle: idleUnlessTargeted,
-		Attach: func(o *Object, s *Situation) error {
+		idle: idleUnlessTargeted,
+		attach: func(o *Object, s *Situation) error {
 			if !subnetOf(o, s).Prefix.IsValid() {
 				return errors.New("maintenance is for a subnet with a prefix, and this room shows none")
 			}
 			return nil
 		},
-		Signal: maintain,
+		signal: maintain,
 	})
 }
 
@@ -49,7 +49,7 @@ func subnetOf(o *Object, s *Situation) Subnet {
 	return Subnet{s.Subnet.Site, prefix.Masked()}
 }
 
-func maintain(o *Object, r *Request, on bool) error {
+func maintain(o *Object, r *request, on bool) error {
 	subnet, until := subnetOf(o, r.Situation), r.Now+int64(durationOf(o).Seconds())
 	switch {
 	case !on && !o.State(r.Situation).On:
@@ -61,7 +61,7 @@ func maintain(o *Object, r *Request, on bool) error {
 		r.tell("ends the maintenance of %s", o.State(r.Situation).Mutes.Prefix)
 	}
 	r.Aloud = true
-	r.Put(o, State{On: on, Until: until, Mutes: subnet, Ending: "The maintenance of " + subnet.Prefix.String() + " has expired"})
+	r.put(o, State{On: on, Until: until, Mutes: subnet, Ending: "The maintenance of " + subnet.Prefix.String() + " has expired"})
 	return r.require(operator)
 }
 

@@ -57,7 +57,7 @@ func (r *Room) Find(id string) *Object {
 // anywhere reports whether the map has an object of a kind with a word in a key's value.
 func (r *Room) anywhere(kind *Kind, key, word string) bool {
 	return slices.ContainsFunc(r.all, func(room *Room) bool {
-		return slices.ContainsFunc(room.Objects, func(o *Object) bool { return o.Kind == kind && slices.Contains(o.Words(key), word) })
+		return slices.ContainsFunc(room.Objects, func(o *Object) bool { return o.Kind == kind && slices.Contains(o.words(key), word) })
 	})
 }
 
@@ -75,26 +75,26 @@ func (o *Object) Number(key string) float64 {
 	return value
 }
 
-// Flag returns the value of a Flag.
-func (o *Object) Flag(key string) bool { return o.Values[key] == "1" }
+// flag returns the value of a Flag.
+func (o *Object) flag(key string) bool { return o.Values[key] == "1" }
 
-// Words returns the parts of a value between spaces or commas.
-func (o *Object) Words(key string) []string {
+// words returns the parts of a value between spaces or commas.
+func (o *Object) words(key string) []string {
 	return strings.FieldsFunc(o.Values[key], func(c rune) bool { return c == ' ' || c == ',' })
 }
 
 // Properties returns the values of the public keys.
 func (o *Object) Properties() map[string]any {
 	properties := map[string]any{}
-	for _, key := range o.Kind.Keys {
+	for _, key := range o.Kind.keys {
 		switch {
-		case !key.Public:
+		case !key.public:
 		case key.Type == Number:
 			properties[key.Name] = o.Number(key.Name)
 		case key.Type == Flag:
-			properties[key.Name] = o.Flag(key.Name)
+			properties[key.Name] = o.flag(key.Name)
 		case key.Type == Words:
-			properties[key.Name] = o.Words(key.Name)
+			properties[key.Name] = o.words(key.Name)
 		default:
 			properties[key.Name] = o.Values[key.Name]
 		}
@@ -102,8 +102,8 @@ func (o *Object) Properties() map[string]any {
 	return properties
 }
 
-// Wrong reports a mistake at a key.
-func (o *Object) Wrong(key, format string, args ...any) {
+// wrong reports a mistake at a key.
+func (o *Object) wrong(key, format string, args ...any) {
 	o.Faults = append(o.Faults, Fault{Key: key, Message: fmt.Sprintf(format, args...)})
 }
 

@@ -1,8 +1,8 @@
 package objects
 
 func init() {
-	Register(&Kind{
+	register(&Kind{
 		Name: "prop", Help: "Brushes that move with their parent, and stop nobody", Colour: [3]int{160, 160, 160},
-		Idle: func(o *Object) string { return either(o.Parent == nil, `give it a "parent"`, "") },
+		idle: func(o *Object) string { return either(o.Parent == nil, `give it a "parent"`, "") },
 	})
 }

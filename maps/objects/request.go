@@ -21,8 +21,8 @@ type Outcome struct {
 	Beam  string   // the destination to take the person to
 }
 
-// A Request gathers an Outcome as it passes from object to object.
-type Request struct {
+// A request gathers an Outcome as it passes from object to object.
+type request struct {
 	*Situation
 	Outcome
 
@@ -37,8 +37,8 @@ func (o *Object) Work(s *Situation, on bool) (Outcome, error) {
 	if err := o.admits(s); err != nil {
 		return Outcome{}, err
 	}
-	r := Request{Situation: s, Outcome: Outcome{On: on}, reached: []*Object{o}}
-	if err := o.Kind.Work(o, &r, on); err != nil {
+	r := request{Situation: s, Outcome: Outcome{On: on}, reached: []*Object{o}}
+	if err := o.Kind.work(o, &r, on); err != nil {
 		return Outcome{}, err
 	}
 	for i := range r.Set {
@@ -46,7 +46,7 @@ func (o *Object) Work(s *Situation, on bool) (Outcome, error) {
 			*until = r.until
 		}
 	}
-	if r.What != "" && o.Kind.Shares == nil {
+	if r.What != "" && o.Kind.shares == nil {
 		r.What += " in " + s.Room
 	}
 	if len(r.consequences) > 0 {
@@ -58,7 +58,7 @@ func (o *Object) Work(s *Situation, on bool) (Outcome, error) {
 func (o *Object) admits(s *Situation) error {
 	if err := o.Disabled(s); err != nil {
 		return err
-	} else if o.Kind.Work == nil || o.Look(s).Verb == "" {
+	} else if o.Kind.work == nil || o.Look(s).Verb == "" {
 		return fmt.Errorf("%s is not worked by hand", o.Title())
 	} else if s.Past && !o.Kind.Personal {
 		return errors.New("the past cannot be changed; only beamers work in a replay")
@@ -69,11 +69,11 @@ func (o *Object) admits(s *Situation) error {
 	} else if o.lock.Disabled(s) != nil {
 		return errors.New("its lock is disabled, and opens for nobody")
 	}
-	return o.lock.Kind.Guard(o.lock, s)
+	return o.lock.Kind.guard(o.lock, s)
 }
 
-// Put gives an object a state, which is kept only if it differs from its rest.
-func (r *Request) Put(o *Object, state State) {
+// put gives an object a state, which is kept only if it differs from its rest.
+func (r *request) put(o *Object, state State) {
 	state.Address, state.By, state.Since = o.Address(r.Room), r.User, r.Now
 	if state.On == o.rests() {
 		r.Reset = append(r.Reset, state.Address)
@@ -82,10 +82,10 @@ func (r *Request) Put(o *Object, state State) {
 	}
 }
 
-// Send signals an object's targets. None is reached twice, so a loop ends. One that
+// send signals an object's targets. None is reached twice, so a loop ends. One that
 // cannot work in this room refuses to go on, but never keeps the rest from going off.
 // One that mutes takes the signal off even so, since a reload may have disabled it.
-func (r *Request) Send(from *Object, on bool) error {
+func (r *request) send(from *Object, on bool) error {
 	for _, target := range from.targets {
 		if slices.Contains(r.reached, target) {
 			continue
@@ -93,7 +93,7 @@ func (r *Request) Send(from *Object, on bool) error {
 		r.reached = append(r.reached, target)
 		err := target.Disabled(r.Situation)
 		if err == nil || !on && target.State(r.Situation).Mutes != (Subnet{}) {
-			err = target.Kind.Signal(target, r, on)
+			err = target.Kind.signal(target, r, on)
 		} else if !on || errors.Is(err, errDisabled) {
 			continue
 		}
@@ -105,9 +105,9 @@ func (r *Request) Send(from *Object, on bool) error {
 }
 
 // tell adds to the words of what was done, after "which".
-func (r *Request) tell(format string, args ...any) {
+func (r *request) tell(format string, args ...any) {
 	r.consequences = append(r.consequences, fmt.Sprintf(format, args...))
 }
 
-// holdUntil makes all that the Request sets fall back at the last second that it is given.
-func (r *Request) holdUntil(second int64) { r.until = max(r.until, second) }
+// holdUntil makes all that the request sets fall back at the last second that it is given.
+func (r *request) holdUntil(second int64) { r.until = max(r.until, second) }

@@ -76,13 +76,13 @@ type Look struct {
 
 // Address returns where an object's state in a virtual room is kept.
 func (o *Object) Address(room string) Address {
-	if o.Kind.Shares != nil {
-		return Address{ID: o.Kind.Shares(o), Kind: o.Kind.Name}
+	if o.Kind.shares != nil {
+		return Address{ID: o.Kind.shares(o), Kind: o.Kind.Name}
 	}
 	return Address{room, o.ID, o.Kind.Name}
 }
 
-func (o *Object) rests() bool { return o.Kind.Rests != nil && o.Kind.Rests(o) }
+func (o *Object) rests() bool { return o.Kind.rests != nil && o.Kind.rests(o) }
 
 // State returns the object's state in a Situation.
 func (o *Object) State(s *Situation) State {
@@ -97,10 +97,10 @@ var errDisabled = errors.New("the map has disabled this")
 // Disabled returns why the object is out of use in a Situation, or nil if it is attached.
 func (o *Object) Disabled(s *Situation) error {
 	for ; o != nil; o = o.Parent {
-		if o.Flag("disabled") {
+		if o.flag("disabled") {
 			return errDisabled
-		} else if o.Kind.Attach != nil {
-			if err := o.Kind.Attach(o, s); err != nil {
+		} else if o.Kind.attach != nil {
+			if err := o.Kind.attach(o, s); err != nil {
 				return err
 			}
 		}
@@ -113,10 +113,10 @@ func (o *Object) Look(s *Situation) Look {
 	state := o.State(s)
 	if o.Disabled(s) != nil {
 		return Look{On: state.On, Text: "Disabled"}
-	} else if o.Kind.Show == nil {
+	} else if o.Kind.show == nil {
 		return Look{On: state.On}
 	}
-	return o.Kind.Show(o, state, s)
+	return o.Kind.show(o, state, s)
 }
 
 // either returns the words for a state.

@@ -1,26 +1,26 @@
 package objects
 
 func init() {
-	Register(&Kind{
+	register(&Kind{
 		Name: "trigger", Help: "A button without a state, which is pressed or walked into", Colour: [3]int{255, 160, 64},
-		Width: 40, Height: 40, Sends: true,
-		Keys: []Key{
+		Width: 40, Height: 40, sends: true,
+		keys: []Key{
 			{Name: "send", Type: Choice, Choices: []string{"on", "off"}, Default: "on", Help: "What it tells its targets"},
 			radius("0"),
 		},
-		Idle: idleWithoutTarget,
-		Show: func(*Object, State, *Situation) Look { return Look{Verb: "Press"} },
-		Work: func(o *Object, r *Request, _ bool) error {
+		idle: idleWithoutTarget,
+		show: func(*Object, State, *Situation) Look { return Look{Verb: "Press"} },
+		work: func(o *Object, r *request, _ bool) error {
 			r.What, r.On = "pressed "+o.Title(), o.Values["send"] == "on"
 			return fire(o, r, true)
 		},
-		Signal: fire,
+		signal: fire,
 	})
 }
 
-func fire(o *Object, r *Request, on bool) error {
+func fire(o *Object, r *request, on bool) error {
 	if !on {
 		return nil
 	}
-	return r.Send(o, o.Values["send"] == "on")
+	return r.send(o, o.Values["send"] == "on")
 }

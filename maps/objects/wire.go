@@ -30,13 +30,13 @@ func Wire(rooms []*Room) {
 }
 
 func (o *Object) connect() {
-	if o.Kind.Sends {
-		o.targets = o.named("target", MaxPerRoom, "takes no signal", func(k *Kind) bool { return k.Signal != nil })
+	if o.Kind.sends {
+		o.targets = o.named("target", MaxPerRoom, "takes no signal", func(k *Kind) bool { return k.signal != nil })
 	}
 	for _, target := range o.targets {
 		target.targeted = true
 	}
-	for _, lock := range o.named("lock", 1, "is no lock", func(k *Kind) bool { return k.Guard != nil }) {
+	for _, lock := range o.named("lock", 1, "is no lock", func(k *Kind) bool { return k.guard != nil }) {
 		o.lock, lock.locks = lock, true
 	}
 	for _, parent := range o.named("parent", 1, "is not seen", func(k *Kind) bool { return !k.Hidden }) {
@@ -44,7 +44,7 @@ func (o *Object) connect() {
 		for above := parent; above != nil; above = above.Parent {
 			if above == o {
 				o.Parent = nil
-				o.Wrong("parent", "the parent %q is itself nested in this object; remove one of the parents", parent.ID)
+				o.wrong("parent", "the parent %q is itself nested in this object; remove one of the parents", parent.ID)
 				break
 			}
 		}
@@ -53,17 +53,17 @@ func (o *Object) connect() {
 
 // named returns the objects in the room that a key names, and reports the other names.
 func (o *Object) named(key string, most int, unfit string, fits func(*Kind) bool) (found []*Object) {
-	names := o.Words(key)
+	names := o.words(key)
 	if len(names) > most {
-		o.Wrong(key, "%q names %d objects; keep %d", key, len(names), most)
+		o.wrong(key, "%q names %d objects; keep %d", key, len(names), most)
 		return nil
 	}
 	for _, name := range names {
 		switch other := o.room.Find(name); {
 		case other == nil:
-			o.Wrong(key, `the %s %.40q names nothing in %s; give an object there that "targetname"%s`, key, name, o.room.Title, o.room.choices(fits, o))
+			o.wrong(key, `the %s %.40q names nothing in %s; give an object there that "targetname"%s`, key, name, o.room.Title, o.room.choices(fits, o))
 		case !fits(other.Kind):
-			o.Wrong(key, "the %s %q is an %s, which %s; remove it%s", key, name, other.class(), unfit, o.room.choices(fits, o))
+			o.wrong(key, "the %s %q is an %s, which %s; remove it%s", key, name, other.class(), unfit, o.room.choices(fits, o))
 		default:
 			found = append(found, other)
 		}
@@ -87,11 +87,11 @@ func (r *Room) choices(fits func(*Kind) bool, asker *Object) string {
 }
 
 func (o *Object) check() {
-	if o.Kind.Check != nil {
-		o.Kind.Check(o)
+	if o.Kind.check != nil {
+		o.Kind.check(o)
 	}
-	if o.Kind.Idle != nil && len(o.Faults) == 0 {
-		if remedy := o.Kind.Idle(o); remedy != "" {
+	if o.Kind.idle != nil && len(o.Faults) == 0 {
+		if remedy := o.Kind.idle(o); remedy != "" {
 			o.Idle = true
 			o.doubt("classname", "this %s is wired to nothing; %s", o.class(), remedy)
 		}
@@ -130,7 +130,7 @@ func (o *Object) depth() (depth int) {
 	return depth
 }
 
-// idleWithoutTarget is the Idle of a kind that only sends.
+// idleWithoutTarget is the idle of a kind that only sends.
 func idleWithoutTarget(o *Object) string {
 	if o.Values["target"] == "" {
 		return `give it a "target"`
@@ -138,7 +138,7 @@ func idleWithoutTarget(o *Object) string {
 	return ""
 }
 
-// idleUnlessTargeted is the Idle of a kind that only takes signals.
+// idleUnlessTargeted is the idle of a kind that only takes signals.
 func idleUnlessTargeted(o *Object) string {
 	if !o.targeted {
 		return `make it the "target" of an obj_switch or obj_trigger`
