@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bufio"
 	"encoding/base64"
 	"fmt"
+	"net"
 	"strings"
 	"testing"
 )
@@ -73,6 +75,14 @@ func TestARequestJustPastALimitIsToldItAndChangesNothing(t *testing.T) {
 		if status != c.status || !strings.Contains(string(answer), c.says) || len(answer) > 400 {
 			t.Errorf("%.60s %.60s gives %d %.500s, want %d and %q", c.route, c.body, status, answer, c.status, c.says)
 		}
+	}
+	// Only a new connection has read nothing ahead, so that the limit is exact.
+	conn, err := net.Dial("tcp", strings.TrimPrefix(p.origin, "http://"))
+	must(t, err)
+	defer conn.Close()
+	fmt.Fprintf(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\nFiller: %s\r\n\r\n", letters(32<<10))
+	if line, err := bufio.NewReader(conn).ReadString('\n'); !strings.Contains(line, " 431 ") {
+		t.Errorf("32 KiB of headers give %q, %v", line, err)
 	}
 	if after := state(); after != before {
 		t.Errorf("before:\n%safter:\n%s", before, after)

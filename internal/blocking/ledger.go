@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/flowhall/flowhall/gamestate"
+	"github.com/flowhall/flowhall/internal/atomicfile"
 	"github.com/flowhall/flowhall/internal/private"
 )
 
@@ -59,7 +60,7 @@ func openLedger(folder, backend string, warn func(string)) (*ledger, error) {
 	l := &ledger{folder, map[string]*entry{}}
 	files, err := os.ReadDir(folder)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = errors.Join(os.Mkdir(folder, 0o700), syncFolder(filepath.Dir(folder)))
+		err = private.MakeFolder(folder)
 	}
 	if err != nil {
 		return nil, err
@@ -121,7 +122,7 @@ func (l *ledger) move(e *entry, to stage) error {
 		return err
 	}
 	e.filed = to
-	return syncFolder(l.folder)
+	return atomicfile.SyncFolder(l.folder)
 }
 
 // release follows the end of a block, which the ledger need not have.
@@ -142,14 +143,5 @@ func (l *ledger) drop(e *entry) error {
 	if err := os.Remove(l.path(e)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return syncFolder(l.folder)
-}
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	_ = folder.Sync() // not every system can
-	return folder.Close()
+	return atomicfile.SyncFolder(l.folder)
 }

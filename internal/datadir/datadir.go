@@ -6,10 +6,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"syscall"
 
 	"github.com/gofrs/flock"
 
@@ -44,13 +46,23 @@ func Open(path string) (*Folder, error) {
 		return nil, fmt.Errorf("the data folder %s %w", path, errInUse)
 	}
 	if err == nil {
-		err = errors.Join(os.RemoveAll(f.Scratch()), os.MkdirAll(f.Scratch(), folderPermissions))
+		err = cmp.Or(os.RemoveAll(f.Scratch()), os.MkdirAll(f.Scratch(), folderPermissions), checkRightToWrite(f.Logs()))
 	}
 	if err != nil {
 		f.Close()
 		return nil, fmt.Errorf("cannot write to the data folder (%w); choose another with --data", err)
 	}
 	return f, nil
+}
+
+// checkRightToWrite lets a full disk pass, which the recording outlasts.
+func checkRightToWrite(folder string) error {
+	probe := filepath.Join(folder, ".flowhall-probe")
+	err := os.WriteFile(probe, nil, 0o600)
+	if os.Remove(probe); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		return err
+	}
+	return nil
 }
 
 // OpenDefault locks the user's folder for a command. With spares, a folder that

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/flowhall/flowhall/ingest"
+	"github.com/flowhall/flowhall/internal/atomicfile"
 	"github.com/flowhall/flowhall/internal/config"
 	"github.com/flowhall/flowhall/internal/private"
 )
@@ -120,7 +121,8 @@ func (s *spool) write(record []byte) (err error) {
 		if s.file, err = os.OpenFile(s.path(s.last), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
 			return err
 		}
-		_ = private.Disown(s.file.Name()) // else only root can send it
+		_ = private.Disown(s.file.Name())   // else only root can send it
+		_ = atomicfile.SyncFolder(s.folder) // else a power cut may lose its name
 		s.segments = append(s.segments, segment{number: s.last})
 	}
 	last := &s.segments[len(s.segments)-1]

@@ -10,8 +10,8 @@ import (
 
 // docs/deployment.md lists these.
 const (
-	maxTCPConnections = 4096 // further ones wait to be accepted
-	maxHeaderBytes    = 32 << 10
+	maxTCPConnections = 4096           // further ones wait to be accepted
+	maxHeaderBytes    = 32<<10 - 4<<10 // net/http allows 4 KiB more than it is told
 	headerTimeout     = 10 * time.Second
 	idleTimeout       = time.Minute
 
