@@ -19,6 +19,7 @@ const visit = launchForFile();
 const visitWithoutScene = launchForFile(withoutWebGL);
 
 async function shootOnce(visitor: Visitor, name: string): Promise<void> {
+  await visitor.page.locator(".placeholder").first().waitFor({ state: "detached" });
   await visitor.nextFrames(3);
   const file = `${name}-${visitor.page.viewportSize().width}.png`;
   await visitor.page.screenshot({ path: join(repository, "web/screenshots", file) });

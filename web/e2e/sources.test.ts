@@ -28,7 +28,7 @@ test("a collector waits, gets samples with a loss and a metric, and says how far
   send();
   await visitor.sees(".room-table .bytes", "≈1.50 M");
   await expect.poll(() => paintedOn(page)).toContainEqual(expect.stringMatching(/^≈.*bit\/s$/)); // the timeline's axis
-  await visitor.sees(".uplink header", "set uplink in the settings");
+  await visitor.sees(".uplink", "set uplink in the settings");
   await visitor.button("Show the network's totals").click();
   await visitor.sees(".inspector tfoot", "≈1,500,000");
   await visitor.sees(".inspector", "marks an estimate");

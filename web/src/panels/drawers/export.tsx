@@ -17,8 +17,12 @@ export function Export() {
   const form = useRangeForm(usualLength);
   const { attempt, withRange } = form;
   const cutting = useRef<AbortController | null>(null);
-  const [pace, setPace] = useState(() => page.steering.pace);
+  const [chosenPace, setPace] = useState<number>();
   const range = store.range.value;
+  const length = range ? range.to - range.from : 0;
+  // Until one is chosen, the speed is the replay's, or the next at which the video is not too long.
+  const fitting = speeds.find((speed) => speed >= page.steering.pace && length <= speed * maxVideoSeconds);
+  const pace = chosenPace ?? fitting ?? page.steering.pace;
   useLayoutEffect(() => () => cutting.current?.abort(), []);
 
   const cut = async (chosen: Range) => {
@@ -34,7 +38,6 @@ export function Export() {
     return video?.run(chosen, pace);
   };
 
-  const length = range ? range.to - range.from : 0;
   return (
     <div class="fields">
       <RangeFields form={form} />

@@ -8,7 +8,7 @@ export function Ghosts() {
   if (ghosts.length === 0) {
     const text = store.replaying.value
       ? "Nobody was connected at this second."
-      : "A replay shows who was here then.";
+      : "Go to a past second to see who was connected then, and to ride along.";
     return <p class="muted">{text}</p>;
   }
   return (

@@ -14,6 +14,11 @@ import { IconButton } from "../icon-button";
 /** A longer list shows this many around the clock. */
 const maxListed = 100;
 
+const meanings = {
+  tag: "Seconds that people have named.",
+  keyframe: "Full copies of the state, from which a replay starts quickly.",
+};
+
 export function Marks() {
   const { store, tags } = usePage();
   const keyframes = useMemo(() => new Listing(store.revision, fetchKeyframes), [store]);
@@ -81,6 +86,7 @@ function MarkList<Item extends Mark>({ kind, title, hints, listing, children }: 
           />
         </div>
       </div>
+      <p class="muted meaning">{meanings[kind]}</p>
       <Problem text={listing.problem.value} />
       {count === 0 && !listing.problem.value && (
         <p class="muted">{items ? `No ${kind}s yet.` : "Loading…"}</p>

@@ -38,6 +38,8 @@ export function RangePanel() {
     range && ((watch) => fetchChanges(range, against, filter, watch)),
   );
   const changes = inquiry.answer;
+  // With nothing to compare with, as in a short capture, the busiest hosts are the best answer.
+  const ranking = view !== "changes" ? view : changes?.against.recorded === 0 ? "hosts" : null;
   const about = changes && { from: changes.from, to: changes.to, filter };
 
   return (
@@ -70,17 +72,19 @@ export function RangePanel() {
             <p class="empty">No traffic{filter && " that the filter picks"} was recorded in this range.</p>
           )}
           {view === "changes" && <Coverage changes={changes} />}
-          {view === "changes"
-            ? changes.against.recorded > 0 && <ChangeTables changes={changes} about={about} />
-            : changes.packets > 0 && (
-                <ReportTable
-                  noun={view.slice(0, -1)}
-                  title={`Top ${view}`}
-                  report={changes[view]}
-                  about={about}
-                  leadsTo="first"
-                />
-              )}
+          {!ranking ? (
+            <ChangeTables changes={changes} about={about} />
+          ) : (
+            changes.packets > 0 && (
+              <ReportTable
+                noun={ranking.slice(0, -1)}
+                title={`Top ${ranking}`}
+                report={changes[ranking]}
+                about={about}
+                leadsTo="first"
+              />
+            )
+          )}
         </div>
       )}
     </div>

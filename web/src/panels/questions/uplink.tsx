@@ -50,14 +50,9 @@ export function UplinkPanel({ uplink, onTotals }: { uplink: Uplink; onTotals?():
       <header class="row">
         <h2>Uplink</h2>
         <p class="grow muted">
-          {uplink.speed > 0 ? (
-            roundRate(uplink.speed)
-          ) : (
-            <span title="Declare the link's speed as uplink in the settings file, to see how full it is.">
-              For its load, set <code>uplink</code> in the settings
-            </span>
-          )}
-          {filtering.text.value && " · not filtered"}
+          {[uplink.speed > 0 && roundRate(uplink.speed), filtering.text.value && "not filtered"]
+            .filter(Boolean)
+            .join(" · ")}
         </p>
         <ExportButtons of="uplink" sheet={() => sheetOf(uplink, store.clock.value?.time)} />
         {onTotals && <IconButton icon={Sigma} label="Show the network's totals" onClick={onTotals} />}
@@ -65,6 +60,11 @@ export function UplinkPanel({ uplink, onTotals }: { uplink: Uplink; onTotals?():
       <div class="gauges">
         <Gauge name="In" rate={uplink.in} speed={uplink.speed} />
         <Gauge name="Out" rate={uplink.out} speed={uplink.speed} />
+        {uplink.speed === 0 && (
+          <p class="hint muted">
+            To see how full it is, set <code>uplink</code> in the settings file.
+          </p>
+        )}
       </div>
       {talkers.length > 0 ? (
         <div

@@ -87,7 +87,7 @@ export function Settings() {
         <b>
           <bdi>{user}</bdi>
         </b>
-        , {role}
+        , with the role {role}
       </p>
       <button type="button" onClick={() => attempt.run(signOut)}>
         Sign out

@@ -1,5 +1,6 @@
 import { TriangleAlert } from "lucide-preact";
 import { cssColour, levelColour } from "../../format/colours";
+import { isAddress } from "../../format/filters";
 import { signsOf } from "../../format/marks";
 import { about } from "../../format/units";
 import { estimateNote } from "../../format/words";
@@ -46,7 +47,9 @@ export function Row({ slot, index }: { slot: number; index: number }) {
           <span class={local || entity.kind === Kind.others ? "swatch" : "swatch hollow"} />
         )}
         {label ? (
-          <span class="title">{label.title}</span>
+          <span class={isAddress(label.title) ? "title address" : "title"}>
+            <bdi>{label.title}</bdi>
+          </span>
         ) : (
           <span class="placeholder" role="img" aria-label="Loading" />
         )}
