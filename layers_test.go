@@ -26,6 +26,7 @@ var mayImport = map[string][]string{
 	"gamestate":      {"ingest/flow", "hosts", "hierarchy", "maps", "rooms", "gamestate/view"},
 	"netcode":        {"gamestate/view"},
 	"aar":            {},
+	"aar/traffic":    {"aar", "ingest/flow"},
 	"web":            {},
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/flowhall/flowhall/aar"
 )
 
-// This lists a log's tags, and reads on after damage. docs/log-format.md says what
-// the other messages hold.
+// This lists a log's tags, and reads on after damage. Package aar/traffic reads its flow
+// records, and docs/log-format.md says what the other messages hold.
 func ExampleReader() {
 	reader, err := aar.OpenReader("../internal/replay/testdata/format-1.dlm")
 	if err != nil {

@@ -53,7 +53,9 @@ func (f PositionFolder) fileOf(object string) string {
 }
 
 // Load returns the positions, and a problem for each file that it leaves out.
-func (f PositionFolder) Load() (positions []Position, problems []error) {
+func (f PositionFolder) Load() (positions []Position, problems []error) { return f.load(MaxPositions) }
+
+func (f PositionFolder) load(most int) (positions []Position, problems []error) {
 	entries, err := os.ReadDir(f.Path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, []error{err}
@@ -62,8 +64,8 @@ func (f PositionFolder) Load() (positions []Position, problems []error) {
 		path := filepath.Join(f.Path, entry.Name())
 		if !strings.HasSuffix(path, positionSuffix) || strings.HasPrefix(entry.Name(), ".") {
 			continue
-		} else if len(positions) == MaxPositions {
-			return positions, append(problems, fmt.Errorf("%s holds more than %d positions; those from %s on are left out", f.Path, MaxPositions, entry.Name()))
+		} else if len(positions) == most {
+			return positions, append(problems, fmt.Errorf("%s holds more than %d positions; those from %s on are left out", f.Path, most, entry.Name()))
 		}
 		if position, err := f.read(path); err != nil {
 			problems = append(problems, fmt.Errorf("%w; the file is kept, and left out", err))

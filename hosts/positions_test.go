@@ -71,13 +71,13 @@ func TestAMapHasSoManyPositions(t *testing.T) {
 	if err := os.Mkdir(f.Path, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	for n := range MaxPositions + 1 {
-		object := fmt.Sprintf("host/%05d", n)
+	for n := range 4 {
+		object := fmt.Sprintf("host/%d", n)
 		if err := os.WriteFile(f.fileOf(object), []byte("object "+object+"\noffset 0 0 0"), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if got, problems := f.Load(); len(got) != 10_000 || len(problems) != 1 || !strings.Contains(problems[0].Error(), "those from host_10000.txt on are left out") {
+	if got, problems := f.load(3); len(got) != 3 || len(problems) != 1 || !strings.Contains(problems[0].Error(), "more than 3 positions; those from host_3.txt on are left out") {
 		t.Errorf("got %d positions and %v", len(got), problems)
 	}
 }
