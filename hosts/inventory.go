@@ -13,7 +13,8 @@ import (
 const (
 	maxInventoryEntries = 100_000
 	maxInventoryBytes   = 64 << 20
-	maxWarnings         = 20 // the rest are counted in one more
+	maxLineBytes        = 256 << 10 // each of its cells costs some 60 bytes of memory
+	maxWarnings         = 20        // the rest are counted in one more
 )
 
 // ReadInventory reads subnets and hosts from a table with a header, or from a
@@ -32,7 +33,9 @@ func ReadInventory(path string) (entries []Entry, warnings []string, err error) 
 
 func parseInventory(path, text string) (entries []Entry, warnings []string, err error) {
 	v := inventory{path: path, declared: map[claim]declaration{}, taken: map[netip.Prefix]bool{}}
-	if isHostsFile(text) {
+	if v.line = firstLongLine(text); v.line > 0 {
+		err = errLongLine
+	} else if isHostsFile(text) {
 		err = v.readHostsFile(text)
 	} else {
 		err = v.readTable(text)
@@ -49,6 +52,19 @@ func parseInventory(path, text string) (entries []Entry, warnings []string, err 
 	}
 	slices.Reverse(v.further)
 	return append(v.further, v.entries...), v.warnings, nil
+}
+
+var errLongLine = fmt.Errorf("a line may have at most %d KiB", maxLineBytes>>10)
+
+// firstLongLine returns 0 if there is none.
+func firstLongLine(text string) int {
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; len(line) > maxLineBytes {
+			return number
+		}
+	}
+	return 0
 }
 
 // An inventory is one being read.

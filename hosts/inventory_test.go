@@ -173,6 +173,17 @@ func TestAnInventorysFileIsBounded(t *testing.T) {
 	}
 }
 
+func TestALineIsBounded(t *testing.T) {
+	row := "10.0.0.1,a"
+	text := "address,name\n" + row + strings.Repeat(",", maxLineBytes-len(row))
+	if entries, _, err := parseInventory("wide.csv", text); len(entries) != 1 || err != nil {
+		t.Errorf("at the limit: %v and %v", entries, err)
+	}
+	if _, _, err := parseInventory("wide.csv", text+","); err == nil || err.Error() != "wide.csv:2: a line may have at most 256 KiB" {
+		t.Errorf("past the limit: %v", err)
+	}
+}
+
 func FuzzInventory(f *testing.F) {
 	f.Add([]byte("Title\nprefix;mask;name;speed (Mbps)\n10.0.0.0;24;\"a\"\"b\" ;100\nip;name\nfd00::1/64;19\" rack\n"))
 	f.Add([]byte("# hosts\r\n10.0.0.1 caf\xe9 b\r\n"))
