@@ -102,7 +102,7 @@ test("the table of a full room renders what is in sight, sorts, and leads to the
   expect(await visitor.rows.count()).toBeLessThan(15);
 
   await visitor.page.goto(new URL(`#room=${host}`, visitor.page.url()).href);
-  await visitor.sees("th", "256 shown");
+  await visitor.sees("th", /Flow\s*256 shown/);
   await visitor.press("t", "End");
   await visitor.hasSelected("others");
   await visitor.press("Enter");

@@ -16,7 +16,7 @@ test("the three levels of the demo, and a replay", async () => {
   await colleague.sees(".badge", "LIVE");
   const visitor = await visit(server, {
     viewport: { width: 1440, height: 810 },
-    reducedMotion: "no-preference",
+
     timezoneId: "UTC",
     prepare: ({ page }) => page.addInitScript(poseAsGraphicsCard),
   });
@@ -25,7 +25,8 @@ test("the three levels of the demo, and a replay", async () => {
   const shoot = async (name: string) => {
     await page.locator(".brand").click();
     await visitor.sees('.label[data-side][data-rank="1"]', "bit/s");
-    await visitor.nextFrames(40); // the camera arrives and the objects grow
+    await page.locator(".placeholder, .timeline-state").first().waitFor({ state: "detached" });
+    await visitor.nextFrames();
     expect(await visitor.labelFaults()).toEqual([]);
     const path = join(repository, "docs/images", `${name}.png`);
     await page.screenshot({ path });
@@ -67,7 +68,7 @@ test("the three levels of the demo, and a replay", async () => {
   await visitor.press("l");
   await visitor.isIn("lobby");
   await visitor.sees(".label.ghost[data-side]", /\w/);
-  await visitor.nextFrames(40);
+  await visitor.nextFrames();
   await visitor.press("m");
   await page.getByLabel("Name").fill("Research traffic peaks");
   await page.getByLabel("Note").fill("Most of it stays within the cluster.");
@@ -88,7 +89,7 @@ test("the list of alerts, and what changed at 03:10", async () => {
     const clip = { ...box, height: Math.min(box.height, end.y + end.height - box.y) };
     await visitor.page.screenshot({ path: join(repository, "docs/images", `${name}.png`), clip });
   };
-  await visitor.button("2 alerts").click();
+  await visitor.page.locator(".alert-count").click();
   await visitor.sees(".alert-card", "uplink");
   await shoot("alerts", ".alert-card");
   await visitor.searches("03:10");

@@ -58,7 +58,8 @@ test.skipIf(spawnSync("nats-server", ["-v"]).error)("a lobby with four sites", a
   });
   const { page } = visitor;
   await expect.poll(() => paintedOn(page)).toEqual(expect.arrayContaining(["hq", "annex", "lab"]));
-  await visitor.sees(".span", /[2-5]\d s/);
+  const arrived = await visitor.second();
+  await expect.poll(() => visitor.second()).toBeGreaterThan(arrived + 15); // for the timeline to have a line
   await page.screenshot({ path: join(repository, "docs/images/sites.png") });
   await visitor.press("t", "Home");
   await visitor.sees(".timeline-controls select", "hq · 192.168.1.0/24");
