@@ -22,7 +22,7 @@ const (
 type frameWriter struct {
 	conn      Conn
 	sent      view.Update
-	before    view.Update // a field, since reflection would move a variable to the heap
+	before    view.Update                            // a field, since reflection would move a variable to the heap
 	cached    *simplelru.LRU[view.LabelID, struct{}] // mirrors the client's labels
 	inView    []view.Label                           // of the last Frame; most Frames share them
 	strings   wire.Strings

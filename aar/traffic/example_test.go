@@ -26,7 +26,8 @@ func Example() {
 		batch, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			break
-		} else if errors.As(err, new(*aar.Damage)) {
+		}
+		if errors.As(err, new(*aar.Damage)) {
 			fmt.Println("skipped:", err)
 			continue
 		} else if err != nil {
