@@ -18,7 +18,7 @@ const rateOf = (traffic: { in: number; out: number }) => traffic.in + traffic.ou
 const text = (value: string) => <bdi title={value}>{value}</bdi>;
 const siteOfTalker: SheetColumn<Talker> = {
   title: "Site",
-  look: "text",
+  look: "text brief",
   cell: ({ site = "" }) => text(site),
 };
 

@@ -55,7 +55,9 @@ export function SourceCard({ source }: { source: Source }) {
       <p class="basis">
         <span>
           <span class="muted">Sampling</span>{" "}
-          {source.sampling > 1 ? `1 in ${exact(source.sampling)}: ` : !carrier && "none: "}
+          {source.sampling > 1
+            ? `1 in ${exact(source.sampling)}: `
+            : !carrier && source.kind !== "sensor" && "none: "}
           {source.sampling_origin}
         </span>
         <span>
