@@ -35,7 +35,8 @@ func TestTheCommandsOfTheREADME(t *testing.T) {
 			fi
 			cat <&"$output"
 			wait "$program"`, "readme"}, words...)...)
-		cmd.Dir, cmd.Env = t.TempDir(), append(command(t).Env, "PATH="+os.Getenv("PATH"))
+		cmd.Dir, cmd.Env = t.TempDir(), command(t).Env
+		cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"))
 		must(t, os.Symlink(corpus.Captures(t)[0].Path, filepath.Join(cmd.Dir, "capture.pcap")))
 		if said, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(said), "200 OK") && !strings.Contains(string(said), "IP traffic") {
 			t.Errorf("flowhall %s: %v\n%s", strings.Join(words, " "), err, said)

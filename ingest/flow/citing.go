@@ -103,11 +103,12 @@ func (e *Encoder) prefetch(keys []plainKey) {
 func (e *Encoder) cite(key *plainKey, earlier int) (back int) {
 	probe := e.index.Probe(key.hash)
 	for at := e.index.Next(&probe); at >= 0; at = e.index.Next(&probe) {
-		if !e.given[at].is(key) {
+		switch {
+		case !e.given[at].is(key):
 			continue
-		} else if at < earlier {
+		case at < earlier:
 			return earlier - at
-		} else if len(e.given) < maxCitable { // a Decoder counts every key that is written out
+		case len(e.given) < maxCitable: // a Decoder counts every key that is written out
 			e.given = append(e.given, plainKey{})
 		}
 		return 0

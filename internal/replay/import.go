@@ -128,9 +128,7 @@ func (im *Importer) read(ctx context.Context, source ingest.Source, out chan<- *
 				p = <-returned
 			}
 		}
-		records, exports, names := p.batch.Records[:0], p.batch.Exports[:0], p.batch.Names[:0]
-		p.batch = *batch
-		p.batch.Records, p.batch.Exports, p.batch.Names = append(records, batch.Records...), append(exports, batch.Exports...), append(names, batch.Names...)
+		copyBatch(&p.batch, batch)
 		if im.Origins != nil {
 			p.origins = im.Origins(batch)
 		}

@@ -1,10 +1,6 @@
 package replay
 
-import (
-	"slices"
-
-	"github.com/flowhall/flowhall/ingest/flow"
-)
+import "github.com/flowhall/flowhall/ingest/flow"
 
 // minRecycled is the fewest records of a Batch whose memory is used again. Fresh
 // memory for each took a tenth of a busy collector's time. A smaller Batch gets no
@@ -21,11 +17,18 @@ func (l *Live) Copy(batch *flow.Batch) *flow.Batch {
 	if spare == nil {
 		return batch.Clone()
 	}
-	records, exports := append(spare.Records[:0], batch.Records...), append(spare.Exports[:0], batch.Exports...)
-	*spare = *batch
-	spare.Records, spare.Exports, spare.Names = records, exports, slices.Clone(batch.Names)
+	copyBatch(spare, batch)
 	return spare
 }
+
+// copyBatch fills to in the memory that it has.
+func copyBatch(to, from *flow.Batch) {
+	old := *to
+	*to = *from
+	to.Records, to.Exports, to.Names = refill(old.Records, from.Records), refill(old.Exports, from.Exports), refill(old.Names, from.Names)
+}
+
+func refill[T any](memory, values []T) []T { return append(memory[:0], values...) }
 
 // Recycle takes a Batch that has been stepped and that nothing else refers to. It
 // follows its Step through the queue, so that the writer is done with it too.
