@@ -24,7 +24,9 @@ archives:
     files:
       - LICENSE
       - README.md
-      - docs/**/*
+      - docs/*.md
+      - docs/images/*
+      - internal/server/openapi.yaml # docs/api.md links to it
       - {src: .tools/licences.txt, dst: THIRD-PARTY-LICENCES.txt}
       - {src: packaging/flowhall.yaml, dst: flowhall.yaml}
 

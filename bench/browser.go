@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/flowhall/flowhall/gamestate/view"
 	"github.com/flowhall/flowhall/internal/bots"
 	"github.com/flowhall/flowhall/netcode"
 )
@@ -50,6 +51,9 @@ func measureBrowser(ctx context.Context, l *lab) error {
 	leave()
 	if company.Wait(); err != nil || companyErr != nil {
 		return cmp.Or(err, companyErr)
+	}
+	if page.MostObjects < view.MaxObjects {
+		return fmt.Errorf("the fullest room had only %.0f objects", page.MostObjects)
 	}
 	before, after := page.Before, page.After
 	l.add("draw calls in a frame", atMost(page.MostDraws, 30, ""), "at most %.0f, with up to %.0f objects", page.MostDraws, page.MostObjects)

@@ -37,6 +37,9 @@ func compareReport(ctx context.Context, l *lab) error {
 	return nil
 }
 
+// nearHalf is the share of its CPU time that an import should take on two cores.
+const nearHalf = 0.6
+
 func compareImport(ctx context.Context, l *lab) error {
 	for _, c := range []struct {
 		name           string
@@ -62,7 +65,7 @@ func compareImport(ctx context.Context, l *lab) error {
 		}
 		ours, theirs := used[0], used[1]
 		l.addSpeed(c.name, atLeast(theirs.cpu/ours.cpu, c.speed, " times"), ours, "nfpcapd", theirs)
-		l.add(c.name+", wall time", target{}, "%.2f s, %.2f of its CPU time; nfpcapd %.2f s", ours.wall, ours.wall/ours.cpu, theirs.wall)
+		l.add(c.name+", wall time", atMost(ours.wall/ours.cpu, nearHalf, " of it"), "%.2f s, %.2f of its CPU time; nfpcapd %.2f s", ours.wall, ours.wall/ours.cpu, theirs.wall)
 		l.add(c.name+", peak memory", atMost(ours.peakMiB, c.peakMiB, " MiB"), "%.0f MiB; nfpcapd %.0f", ours.peakMiB, theirs.peakMiB)
 		size, peerSize := megabytes(l.logPath(c.recipe)), megabytes(peerFiles)
 		var small target

@@ -116,6 +116,11 @@ func TestTheArchiveNeedsNeitherGoNorNode(t *testing.T) {
 	if version := strings.TrimPrefix(run(t, nil, binary, "--version"), "flowhall version "); !strings.Contains(archive, "_"+version+"_") {
 		t.Errorf("%s is version %s", filepath.Base(archive), version)
 	}
+	for _, page := range []string{"README.md", "docs/admin-guide.md", "docs/images/lobby.png"} {
+		if read(t, filepath.Join(folder, page)) != read(t, filepath.Join("..", page)) {
+			t.Errorf("the archive has another %s", page)
+		}
+	}
 	licences := read(t, filepath.Join(folder, "THIRD-PARTY-LICENCES.txt"))
 	for _, name := range []string{"Go go1.", "github.com/quic-go/quic-go@", "three ", "@fontsource-variable/inter "} {
 		if !strings.Contains(licences, "==== "+name) {

@@ -50,7 +50,11 @@ func causes(err error) []error {
 	}
 	// An error that wraps several among words of its own stays whole.
 	if joined, ok := inner.(interface{ Unwrap() []error }); ok && errors.Join(joined.Unwrap()...).Error() == err.Error() {
-		return joined.Unwrap()
+		var all []error
+		for _, part := range joined.Unwrap() {
+			all = append(all, causes(part)...)
+		}
+		return all
 	}
 	return []error{err}
 }

@@ -110,6 +110,7 @@ func (a *app) play(ctx context.Context, path string) (err error) {
 	return a.record(ctx)
 }
 
+// describePaths is also in the names of imports, so its words never change.
 func describePaths(paths []string) string {
 	name := filepath.Base(paths[0])
 	if name == "-" {

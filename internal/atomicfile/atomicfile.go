@@ -9,13 +9,38 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
+	"time"
 )
+
+const (
+	draftPrefix = ".draft-"
+	// abandonedAfter is when a draft is taken for a dead writer's.
+	abandonedAfter = time.Hour
+)
+
+// Sweep removes the abandoned drafts in and below a folder, as far as it can.
+func Sweep(folder string) {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	_ = fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && strings.HasPrefix(entry.Name(), draftPrefix) {
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) >= abandonedAfter {
+				_ = root.Remove(path)
+			}
+		}
+		return nil
+	})
+}
 
 // Replace has fill write a hidden draft, and puts that in the place of the file.
 // Readers see the old content or the new. It does not wait for the disk.
 func Replace(path string, permissions fs.FileMode, fill func(draft *os.File) error) error {
-	name := filepath.Join(filepath.Dir(path), ".draft-"+rand.Text()[:10])
+	name := filepath.Join(filepath.Dir(path), draftPrefix+rand.Text()[:10])
 	draft, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
 	if err == nil {
 		if err = cmp.Or(fill(draft), draft.Close()); err == nil {

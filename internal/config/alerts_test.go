@@ -65,7 +65,7 @@ func TestSpeeds(t *testing.T) {
 			t.Errorf("%s: got %v, %v", text, s, err)
 		}
 	}
-	for _, text := range []string{"", "100", "100 MB/s", "1,000M", "-1G", "fast", "9999T"} {
+	for _, text := range []string{"", "100", "100 MB/s", "100MB", "100 MB/S", "1,000M", "-1G", "fast", "9999T"} {
 		if new(Speed).Set(text) == nil {
 			t.Errorf("%q is taken", text)
 		}

@@ -98,8 +98,12 @@ func (Size) Type() string { return "size" }
 // pflag.Value.
 type Speed uint64
 
-// Set parses text as an inventory's speeds are parsed.
+// Set parses text as an inventory's speeds are parsed, but for 100MB: the same file
+// gives sizes in that form.
 func (s *Speed) Set(text string) error {
+	if strings.HasSuffix(text, "B") || strings.HasSuffix(text, "B/S") {
+		return fmt.Errorf("the speed %.60q may be in bytes; write it like 100 Mbit/s", text)
+	}
 	speed, err := linkspeed.Parse(text, "")
 	if err == nil {
 		*s = Speed(speed)

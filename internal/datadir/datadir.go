@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/flowhall/flowhall/internal/atomicfile"
 	"github.com/flowhall/flowhall/internal/replay"
 )
 
@@ -52,6 +53,7 @@ func Open(path string) (*Folder, error) {
 		f.Close()
 		return nil, fmt.Errorf("cannot write to the data folder (%w); choose another with --data", err)
 	}
+	atomicfile.Sweep(path)
 	return f, nil
 }
 

@@ -2,6 +2,7 @@ package safetext
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,7 +19,9 @@ func (f Folders) Hide(text string) string {
 	// The longest first, since one may lie in another.
 	for _, folder := range slices.SortedFunc(slices.Values(f), func(a, b string) int { return len(b) - len(a) }) {
 		if folder = filepath.Clean(folder); filepath.Dir(folder) != folder {
-			text = strings.ReplaceAll(text, folder+separator, "")
+			// A relative folder may also be the end of a word, or of another path.
+			start := regexp.MustCompile(`(^|[\s"'(=])` + regexp.QuoteMeta(strings.ToValidUTF8(folder+separator, "\ufffd")))
+			text = start.ReplaceAllString(text, "$1")
 		}
 	}
 	return text

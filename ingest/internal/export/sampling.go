@@ -95,6 +95,7 @@ type samplerKey struct {
 	id     uint64 // of the sampler, interface or template; 0 for the whole domain
 }
 
+// A scope is saved as its number, so none is ever renumbered.
 type scope uint8
 
 const (

@@ -87,15 +87,14 @@ func (s Saved) Encode() ([]byte, error) {
 // of it.
 func (d *Decoder) Restore(data []byte, now time.Time) error {
 	var file savedFile
-	if err := json.Unmarshal(data, &file); err != nil {
-		return err
-	}
-	if file.Version > savedVersion {
+	switch err := json.Unmarshal(data, &file); {
+	case file.Version > savedVersion: // its other fields may be of any type
 		return fmt.Errorf("it has version %d, which %w", file.Version, ErrNewerVersion)
-	} else if file.Version != savedVersion {
+	case err != nil:
+		return err
+	case file.Version != savedVersion:
 		return errors.New("it has no version")
-	}
-	if crc32.ChecksumIEEE(file.Exporters) != file.Checksum {
+	case crc32.ChecksumIEEE(file.Exporters) != file.Checksum:
 		return errors.New("its checksum is wrong")
 	}
 	var exporters []savedExporter

@@ -56,8 +56,8 @@ const portalShaders = {
 
 /** Light that marks what a map gives no shape: pads under drawn places, and veils round exits and teleports. */
 export class Fittings extends Group {
-  readonly pads: Instances;
-  readonly portals: Instances;
+  private readonly pads: Instances;
+  private readonly portals: Instances;
 
   constructor(atmosphere: Atmosphere) {
     super();
