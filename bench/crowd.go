@@ -13,10 +13,15 @@ import (
 
 	"github.com/flowhall/flowhall/internal/bots"
 	"github.com/flowhall/flowhall/internal/query"
+	"github.com/flowhall/flowhall/netcode"
 )
 
 // measureCrowd times the tick while bots circle in pairs in the busiest rooms.
 func measureCrowd(ctx context.Context, l *lab) error {
+	return cmp.Or(l.crowd(ctx, netcode.WebTransport), l.crowd(ctx, netcode.WebSocket))
+}
+
+func (l *lab) crowd(ctx context.Context, transport netcode.Transport) error {
 	s, err := l.serveLive(ctx, []recipe{campus()})
 	if err != nil {
 		return err
@@ -27,7 +32,7 @@ func measureCrowd(ctx context.Context, l *lab) error {
 		return err
 	}
 	// Real clients have cores of their own, so these give way to the server.
-	command := []string{"nice", l.flowhall, "bots", "--url", s.url.String(), "--transport", "webtransport",
+	command := []string{"nice", l.flowhall, "bots", "--url", s.url.String(), "--transport", string(transport),
 		"--clients", strconv.Itoa(*clients), "--seconds", fmt.Sprint(bots.MaxDuration.Seconds()), "--format", "json"}
 	for _, room := range rooms {
 		command = append(command, "--room", room)
@@ -57,7 +62,7 @@ func measureCrowd(ctx context.Context, l *lab) error {
 		return err
 	}
 	ticks := after.ticksSince(before)
-	l.add(fmt.Sprintf("tick, %d bots in %d rooms", *clients, len(rooms)), atMost(ticks.quantile(0.99), 25, " ms"),
+	l.add(fmt.Sprintf("tick, %d bots in %d rooms, %s", *clients, len(rooms), transport), atMost(ticks.quantile(0.99), 25, " ms"),
 		"%.1f ms at the 99th percentile; median %.1f, of %.0f", ticks.quantile(0.99), ticks.quantile(0.5), ticks.count())
 	l.add("to a client, with joining", atMost(result.MostByteRate/1000, 5, " kB/s"),
 		"%.1f kB/s to the busiest; mean %.1f", result.MostByteRate/1000, result.ClientByteRate/1000)
