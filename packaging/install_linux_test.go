@@ -62,7 +62,8 @@ func checkDemo(t *testing.T, binary string, env ...string) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), binary, "demo", "--listen", "127.0.0.1:0", "--no-browser")
 	env = slices.DeleteFunc(env, func(variable string) bool { return strings.HasPrefix(variable, "FLOWHALL_") })
-	cmd.Dir, cmd.Env, cmd.Stderr = t.TempDir(), append(env, "XDG_DATA_HOME="+t.TempDir(), "XDG_CACHE_HOME="+t.TempDir()), &stderr
+	env = append(env, "XDG_DATA_HOME="+t.TempDir(), "XDG_CACHE_HOME="+t.TempDir())
+	cmd.Dir, cmd.Env, cmd.Stderr = t.TempDir(), env, &stderr
 	stdout, _ := cmd.StdoutPipe()
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
