@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/flowhall/flowhall/ingest/flow"
+	"github.com/flowhall/flowhall/internal/cursor"
 )
 
 // A total is traffic that is spread evenly over some seconds. A Batch's totals
@@ -72,22 +73,19 @@ func appendTotals(b []byte, totals []total) []byte {
 const maxSpread = 1 << 17
 
 func parseTotals(data []byte) (totals []total, rest []byte, err error) {
-	number := func() uint64 {
-		value, n := binary.Uvarint(data)
-		if data = data[max(n, 0):]; n <= 0 {
-			err = errTotals
-		}
-		return value
-	}
+	in := cursor.Cursor{Rest: data}
 	var previous int64
-	for n := number(); n > 0 && err == nil; n-- {
-		t := total{first: previous + int64(number()), seconds: int64(number()), packets: number(), bytes: number()}
+	for n := in.Uvarint(); n > 0 && !in.Short; n-- {
+		t := total{first: previous + int64(in.Uvarint()), seconds: int64(in.Uvarint()), packets: in.Uvarint(), bytes: in.Uvarint()}
 		if t.seconds < 1 || t.seconds > maxSpread || len(totals) > flow.MaxRecords {
-			err = errTotals
+			return nil, nil, errTotals
 		}
 		totals, previous = append(totals, t), t.first
 	}
-	return totals, data, err
+	if in.Short {
+		return nil, nil, errTotals
+	}
+	return totals, in.Rest, nil
 }
 
 var errTotals = errors.New("a Batch's totals are malformed")
